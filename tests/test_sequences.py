@@ -137,22 +137,36 @@ def test_the_prefetch_answers_after_the_segment_ran_out(server, link, sequence):
     assert ids.status()["waits"] >= 4
 
 
+@on(SERVED)
+def test_no_later_fetch_overtakes_a_late_prefetch(link, sequence):
+    ids = sequence(link.url, create=True, step=1000, max_step=1000, timeout="30s")
+    drawn = ids.next_ids(400)
+    link.delay_replies_so_far(0.3)
+    drawn += ids.next_ids(1500)
+    time.sleep(0.4)
+    assert drawn + ids.next_ids(1500) == list(range(1, 3401))
+
+
 @on(MAIN)
 def test_the_store_blocks_while_half_a_segment_is_left(link, sequence, name):
-    options = {"create": True, "step": 1000, "timeout": "300ms"}
+    options = {"create": True, "step": 1000, "timeout": "30s"}
     ids, other = sequence(link.url, **options), sequence(link.url, name=name + "2", **options)
+    empty = sequence(link.url, timeout="300ms")
     assert (ids.next_ids(400)[-1], other.next_id()) == (400, 1)
     link.block()
     assert [ids.next_id() for _ in range(600)][-1] == 1000
     assert other.next_ids(999)[-1] == 1000
-    assert (ids.status()["waits"], other.status()["waits"]) == (1, 1)
+    # Only their first calls waited, and their second fetches have not ended.
+    for status in [ids.status(), other.status()]:
+        assert (status["waits"], status["fetches"]) == (1, 1)
     with pytest.raises(driftflake.StoreError):
-        ids.next_id()
+        empty.next_id()
     link.mend()
+    wait_until(lambda: ids.status()["buffered"], "the fetch that began ahead of need", 20)
 
     def recovered():
         with contextlib.suppress(driftflake.StoreError):
-            return ids.next_id()
+            return empty.next_id()
 
     assert wait_until(recovered, "recovery", 20) > 1000
 

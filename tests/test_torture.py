@@ -5,12 +5,12 @@ from argparse import Namespace
 import numpy as np
 import pytest
 
+from mutants.guard import GUARDS
 from support.checks import ROOT
 from torture import campaign
 from torture.faults import Fault, Schedule, kill
 from torture.ledger import Ledger
 from torture.parts import all_parts
-from torture.rules import RULES
 
 
 @pytest.mark.parametrize("ids_at_once", [1, 100, 4096, 1 << 23])
@@ -39,6 +39,6 @@ def test_a_run_fails_if_nothing_is_drawn_and_no_fault_happens(tmp_path, monkeypa
         assert lacking in failure
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
-def test_each_rule_is_still_where_ci_mutate_looks(rule):
-    assert (ROOT / rule.path).read_text().count(rule.kept) == 1
+@pytest.mark.parametrize("guard", GUARDS, ids=lambda guard: guard.name)
+def test_each_guard_is_still_where_ci_mutate_looks(guard):
+    assert (ROOT / guard.path).read_text().count(guard.kept) == 1

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use driftflake_core::{Generator, Now, Preset, Rule, Step};
+use driftflake_core::{Ended, Generator, Now, Preset, Rule, Step};
 
 struct Board {
     rule: Rule,
@@ -54,6 +54,19 @@ fn a_burst_borrows_up_to_max_drift_and_then_keeps_the_layouts_rate() {
         }
         assert_eq!(board.now.monotonic_us - started_us, (200 - drift_ms as i64) * 1000);
     }
+}
+
+#[test]
+fn a_burst_never_borrows_past_the_layouts_end() {
+    let mut board = Board::new(Duration::from_secs(1));
+    let end_ms = board.rule.layout().end_ms();
+    board.now.unix_us = (end_ms - 3) * 1000;
+    for _ in 0..59 * 2 {
+        let id = board.next();
+        assert!(board.time_us(id) < end_ms * 1000);
+    }
+    let mut rest = std::iter::repeat_with(|| board.ids.next_id(board.now)).take(60);
+    assert_eq!(rest.find(|step| !matches!(step, Ok(Step::Id(_)))), Some(Err(Ended { end_ms })));
 }
 
 #[test]

@@ -16,6 +16,7 @@ class NetworkLink:
         self.server_port, self.faults, self.is_cut, self.sockets = server.port, [], False, set()
         self.connections, self.delay, self.is_flowing = 0, 0, threading.Event()
         self.is_flowing.set()
+        self.reply_delays = {}
         self.listener = socket.create_server((HOST, 0))
         self.url = server.url(self.listener.getsockname()[1])
         self.threads = []
@@ -40,6 +41,10 @@ class NetworkLink:
     def block(self):
         self.is_flowing.clear()
 
+    def delay_replies_so_far(self, seconds):
+        """Delays the replies on the connections that are open, and not on later ones."""
+        self.reply_delays = dict.fromkeys(self.sockets.copy(), seconds)
+
     def mend(self):
         self.is_cut = False
         self.is_flowing.set()
@@ -60,7 +65,7 @@ class NetworkLink:
         with contextlib.suppress(OSError):
             server = socket.create_connection((HOST, self.server_port))
             self.sockets.add(server)
-            replies = self.in_thread(self.carry, server, client)
+            replies = self.in_thread(self.carry, server, client, True)
             self.carry(client, server)
             replies.join()
             self.hang_up(server)
@@ -70,13 +75,15 @@ class NetworkLink:
         self.sockets.discard(end)
         end.close()
 
-    def carry(self, source, sink):
+    def carry(self, source, sink, are_replies=False):
         with contextlib.suppress(OSError):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(65536):
                 self.is_flowing.wait()
                 if self.delay:
                     time.sleep(self.delay / 2)
+                if are_replies and sink in self.reply_delays:
+                    time.sleep(self.reply_delays[sink])
                 sink.sendall(data)
         with contextlib.suppress(OSError):
             sink.shutdown(socket.SHUT_WR)

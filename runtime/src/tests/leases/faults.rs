@@ -61,18 +61,27 @@ fn a_lease_that_ran_out_goes_on_if_nobody_took_it() {
 }
 
 #[test]
-fn the_store_is_down_for_half_a_lease_and_then_for_three() {
+fn the_store_is_down_for_half_a_lease_from_any_moment() {
+    for start_us in (0..LEASE).step_by(SECOND as usize) {
+        let world = World::new();
+        let node = world.node();
+        let generator = node.open("");
+        world.run(start_us, &[&generator]);
+        node.own().cut_off = true;
+        for _ in 0..30 {
+            world.run(SECOND, &[&generator]);
+            assert_eq!(time_of(&generator, next(&generator)), world.now_us());
+        }
+        assert_eq!(node.own().slept_us, 0);
+    }
+}
+
+#[test]
+fn the_store_is_down_for_three_leases() {
     let world = World::new();
     let node = world.node();
     let generator = node.open("");
-    world.run(LEASE / 3 - SECOND, &[&generator]);
     node.own().cut_off = true;
-    for _ in 0..30 {
-        world.run(SECOND, &[&generator]);
-        assert_eq!(time_of(&generator, next(&generator)), world.now_us());
-    }
-    assert_eq!(node.own().slept_us, 0);
-
     world.run(3 * LEASE, &[&generator]);
     for error in [generator.next_ids(1).unwrap_err(), generator.try_next_id().unwrap_err()] {
         assert!(error.kind() == ErrorKind::Store && error.message().contains("cut off"));
