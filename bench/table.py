@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from targets import FLOORS, OURS, Figures, targets_of
+from targets import FLOORS, OURS, WARM, Figures, targets_of
 
 # By interface, workload and unit.
 Results = dict[tuple[str, str, str], Figures]
@@ -19,7 +19,7 @@ def read(files: Iterable[Path]) -> Results:
     for (interface, workload, unit), figures in results.items():
         if interface == "c":
             rust = results.get(("rust", workload, unit), {})
-            figures |= {name: rust[name] for name in rust if name not in (OURS, *FLOORS)}
+            figures |= {name: rust[name] for name in rust if name not in (OURS, WARM, *FLOORS)}
     return dict(results)
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 OURS = "driftflake"
-FLOORS = ("floor", "floor+clock")
+# A cold call of driftflake's, just after one on another generator.
+WARM = "warm code"
+FLOORS = ("floor", "floor+call", "floor+clock", "floor+handle", "floor+library")
 LAYOUT_RATE = 4_096_000
 
 Figures = dict[str, float]

@@ -113,6 +113,11 @@ static void add_in_library(long count) {
     for (long i = 0; i < count; i++) read_clock_and_add(counter);
 }
 
+static void add_by_handle(long count) {
+    atomic_ullong *counter = floor_counter;
+    for (long i = 0; i < count; i++) look_up_and_add(counter);
+}
+
 static void swap(long count) {
     for (long i = 0; i < count; i++) read_clocks_and_swap(floor_counter);
 }
@@ -121,8 +126,10 @@ static void swap_in_library(long count) {
     for (long i = 0; i < count; i++) read_clocks_and_swap_in_library(floor_counter);
 }
 
-static const subject CALLS[] = {
-    {"driftflake", take_singly}, {"floor", add}, {"floor+clock", add_in_library}};
+static const subject CALLS[] = {{"driftflake", take_singly},
+                                {"floor", add},
+                                {"floor+clock", add_in_library},
+                                {"floor+handle", add_by_handle}};
 
 static double ns_each(void (*run)(long), long count) {
     int64_t started = read_ns(CLOCK_MONOTONIC);
@@ -317,7 +324,7 @@ static void contended(void) {
 static void cold(void) {
     enum { SAMPLES = 151 };
     const subject subjects[] = {
-        {"driftflake", take_singly}, {"floor", swap}, {"floor+clock", swap_in_library}};
+        {"driftflake", take_singly}, {"floor", swap}, {"floor+call", swap_in_library}};
     double times[COUNT(subjects)][SAMPLES];
     open_rested(SNOWFLAKE);
     for (size_t sample = 0; sample < SAMPLES; sample++) {

@@ -15,4 +15,5 @@ static inline void read_clocks_and_swap(atomic_ullong *counter) {
 }
 
 void read_clock_and_add(atomic_ullong *counter);
+void look_up_and_add(atomic_ullong *handle);
 void read_clocks_and_swap_in_library(atomic_ullong *counter);

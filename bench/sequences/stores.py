@@ -1,11 +1,13 @@
 """Times strict mode beside each server's own client, and counts waits at a steady rate."""
 
 import contextlib
+import os
 import re
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import driftflake
@@ -16,6 +18,14 @@ from support.servers import HOST, PASSWORD, SERVERS, MariaDb, Postgres, Redis, S
 
 CALLS = 2000
 UPDATE = "UPDATE driftflake_sequences SET last_id = {} WHERE name = 'strict'"
+# What a safe statement adds: the counter was not set back, has room, and has kept its stripe.
+RISE = "GREATEST(last_id, 0) + 1"
+CHECKS = f" AND last_id BETWEEN 1 AND {2**63 - 3} AND delta = 1 AND remainder = 0"
+DURABLY = (
+    "CASE current_setting('synchronous_commit') "
+    "WHEN 'off' THEN set_config('synchronous_commit', 'on', true) ELSE '' END"
+)
+SAFE_IN_POSTGRES = f"{UPDATE.format(RISE)}{CHECKS} RETURNING last_id, {DURABLY}"
 
 
 def report(workload: str, subject: str, value: float, unit: str) -> None:
@@ -26,15 +36,17 @@ def number_after(label: str, text: str) -> float:
     return float(re.findall(rf"{label}\D*([\d.]+)", text)[-1])
 
 
-def pgbench(server: Postgres) -> float:
-    script = UPDATE.format("last_id + 1") + " RETURNING last_id"
+def pgbench(script: str, server: Postgres) -> float:
     command = [server.program("pgbench"), "-n", "-M", "prepared", "-t", str(CALLS), "-f", "-"]
     return 1e6 / number_after("tps =", run(*command, plain(server), input=script))
 
 
-def slap(server: MariaDb) -> float:
+def bare_library(statement: str, server: Postgres) -> float:
+    return float(run(os.environ["BARE_LIBRARY"], plain(server), statement, str(CALLS)))
+
+
+def slap(query: str, server: MariaDb) -> float:
     login = ["-h", HOST, "-P", str(server.port), "-u", "app", f"-p{PASSWORD}", "--skip-ssl"]
-    query = UPDATE.format("LAST_INSERT_ID(last_id + 1)")
     work = ["--create-schema=app", f"--query={query}", f"--number-of-queries={CALLS}"]
     printed = run(
         find("mariadb-slap"), "--no-defaults", *login, *work, "--init-command=SET autocommit=1"
@@ -42,22 +54,32 @@ def slap(server: MariaDb) -> float:
     return 1e6 * number_after("Average number of seconds", printed) / CALLS
 
 
-def redis_benchmark(server: Redis, *command: str) -> float:
+def redis_benchmark(command: list[str], server: Redis) -> float:
     place = ["-h", HOST, "-p", str(server.port), "-a", PASSWORD, "-c", "1"]
     printed = run(find("redis-benchmark"), *place, "-n", str(10 * CALLS), *command)
     return 1e6 / number_after("throughput summary", printed)
 
 
-def bare_incr(server: Redis) -> float:
-    return redis_benchmark(server, "INCR", "bare")
-
-
 def checked_incr(server: Redis) -> float:
-    """The floor: the same INCR, in a script that also asks whether the server has restarted."""
+    """The same INCR, in a script that also asks whether the server has restarted."""
     check = (ROOT / "runtime/src/store/redis/server.lua").read_text()
-    return redis_benchmark(
-        server, "EVAL", f"{check} return redis.call('INCR', KEYS[1])", "1", "bare"
-    )
+    script = server.cli("script", "load", f"{check} return redis.call('INCR', KEYS[1])")
+    return redis_benchmark(["EVALSHA", script, "1", "bare"], server)
+
+
+# Each server's own client with the plainest statement. A floor has the least that is safe.
+CLIENTS: dict[str, dict[str, Callable[..., float]]] = {
+    "postgres": {
+        "bare client": partial(pgbench, UPDATE.format("last_id + 1") + " RETURNING last_id"),
+        "floor": partial(pgbench, SAFE_IN_POSTGRES),
+        "floor+library": partial(bare_library, SAFE_IN_POSTGRES),
+    },
+    "mariadb": {
+        "bare client": partial(slap, UPDATE.format("LAST_INSERT_ID(last_id + 1)")),
+        "floor": partial(slap, UPDATE.format(f"LAST_INSERT_ID({RISE})") + CHECKS),
+    },
+    "redis": {"bare client": partial(redis_benchmark, ["INCR", "bare"]), "floor": checked_incr},
+}
 
 
 def plain(server: Server) -> str:
@@ -97,12 +119,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o755)
-        clients: dict[str, dict[str, Callable[..., float]]] = {
-            "postgres": {"bare client": pgbench},
-            "mariadb": {"bare client": slap},
-            "redis": {"bare client": bare_incr, "floor": checked_incr},
-        }
-        for store, others in clients.items():
+        for store, others in CLIENTS.items():
             with SERVERS[store](folder / store) as server:
                 time_strict(store, server, others)
                 if store == "postgres":

@@ -13,6 +13,7 @@ import re
 import socket
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ SERVER_CORES = CORES[: max(len(CORES) // 2, 1)]
 LOAD_CORES = CORES[len(CORES) // 2 :]
 SECONDS = int(os.environ.get("ROUND_SECONDS", "3"))
 ROUNDS = 5
+# One stall more or less can double a round's p99.9.
+TAIL_ROUNDS = 11
 TOKEN = "0123456789abcdef0123456789abcdef"
 AUTHORIZATION = f"Bearer {TOKEN}"
 NGINX = """daemon off; worker_processes {workers}; pid nginx.pid; error_log stderr;
@@ -36,6 +39,16 @@ http {{
     scgi_temp_path .;
     server {{ listen {host}:{port} reuseport; return 200 '{{"id":"1541815603606036480"}}'; }}
 }}
+"""
+PAUSES = """
+import sys, time
+last, pauses = time.monotonic(), 0
+end = last + int(sys.argv[1])
+while last < end:
+    now = time.monotonic()
+    pauses += now - last > 0.001
+    last = now
+print(pauses)
 """
 
 
@@ -124,8 +137,11 @@ def flat_out(server: Server) -> tuple[float, float]:
     return number_after("Requests/sec:", printed), 1e6 * (server.cpu_seconds() - before) / requests
 
 
-def slowest_thousandth_ms(server: Server, rate: float) -> float:
-    """h2load releases each 10 ms of requests together, and times each from when it is sent."""
+def tail(server: Server, rate: float) -> tuple[float, float]:
+    """The p99.9 in milliseconds, and how many stalls of over 1 ms there are in a second.
+
+    h2load releases each 10 ms of requests together, and times each from when it is sent.
+    """
     connections = 16 * len(LOAD_CORES)
     load = [f"-t{len(LOAD_CORES)}", f"-c{connections}", f"--rps={rate / connections}"]
     with tempfile.NamedTemporaryFile("r") as log:
@@ -134,10 +150,22 @@ def slowest_thousandth_ms(server: Server, rate: float) -> float:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         rows = [line.split() for line in log]
     assert {status for _, status, _ in rows} == {"200"}
+    # A stall catches one request on each connection.
+    stalls = sum(int(microseconds) > 1000 for *_, microseconds in rows) / connections / SECONDS
     # A round that fell behind never sent the requests that would have waited longest.
     if len(rows) < 0.95 * rate * SECONDS:
-        return math.inf
-    return sorted(int(microseconds) for *_, microseconds in rows)[len(rows) * 999 // 1000] / 1000
+        return math.inf, stalls
+    times = sorted(int(microseconds) for *_, microseconds in rows)
+    return times[len(times) * 999 // 1000] / 1000, stalls
+
+
+def own_stalls() -> float:
+    """The same count with no server: pauses of a loop that only reads the clock, on every core."""
+    loops = [
+        subprocess.Popen(on([core], sys.executable, "-c", PAUSES, SECONDS), stdout=subprocess.PIPE)
+        for core in CORES
+    ]
+    return sum(int(loop.communicate()[0]) for loop in loops) / SECONDS
 
 
 def batch_rate(server: Server, count: int) -> float:
@@ -173,9 +201,13 @@ def main() -> None:
             report("single", server.name, rates[-1], "requests/s")
             report("single-cpu", server.name, statistics.median(cpu for _, cpu in results), "us")
         half = max(rates) / 2
-        tails = [[slowest_thousandth_ms(server, half) for server in both] for _ in range(ROUNDS)]
-        for server, times in zip(both, zip(*tails, strict=True), strict=True):
-            report("p99.9 at half load", server.name, statistics.median(times), "ms")
+        tails = [[tail(server, half) for server in both] for _ in range(TAIL_ROUNDS)]
+        for server, results in zip(both, zip(*tails, strict=True), strict=True):
+            times, stalls = map(statistics.median, zip(*results, strict=True))
+            report("p99.9 at half load", server.name, times, "ms")
+            report("stalls over 1 ms", server.name, stalls, "a second")
+        floor = statistics.median(own_stalls() for _ in range(ROUNDS))
+        report("stalls over 1 ms", "floor", floor, "a second")
         report("sustained-batch of 1,000", "driftflake", batch_rate(ours, 1000), "IDs/s")
         report("resident at its peak", "driftflake", ours.peak_mb(), "MB")
 

@@ -62,7 +62,7 @@ fn main() {
     let usual = options.build().unwrap();
     let wide = options.clone().worker_bits(1).sequence_bits(21).build().unwrap();
     rest();
-    cold(&usual);
+    cold(&usual, &wide);
     alone("open", || options.build().unwrap());
     calls(&wide);
     toolbox::run(&options);
@@ -209,16 +209,36 @@ fn sustained(ids: &Generator) {
 }
 
 /// One call every 10 ms. The floor is two clock reads and a swap.
-fn cold(ids: &Generator) {
-    let after_sleep = |call: &dyn Fn()| {
-        thread::sleep(Duration::from_millis(10));
-        time(1, call)
-    };
-    let round = |_| {
-        let ours = after_sleep(&|| _ = black_box(ids.next_id().unwrap()));
-        (ours, after_sleep(&|| _ = black_box((SystemTime::now(), floor_with_clock()))))
-    };
-    let (ours, floors) = (0..300).map(round).unzip();
-    report("cold", "driftflake", median(ours), "ns");
-    report("cold", "floor", median(floors), "ns");
+fn cold(ids: &Generator, other: &Generator) {
+    #[inline(always)]
+    fn floor() {
+        black_box((SystemTime::now(), floor_with_clock()));
+    }
+    #[cold]
+    #[inline(never)]
+    fn floor_apart() {
+        floor();
+    }
+    fn take(ids: &Generator) {
+        black_box(ids.next_id().unwrap());
+    }
+    // What runs untimed after the sleep, and what is timed.
+    type Subject<'a> = (&'a str, &'a dyn Fn(), &'a dyn Fn());
+    let subjects: [Subject<'_>; 4] = [
+        ("driftflake", &|| (), &|| take(ids)),
+        ("floor", &|| (), &floor),
+        ("floor+call", &|| (), &floor_apart),
+        ("warm code", &|| take(other), &|| take(ids)),
+    ];
+    let mut times = subjects.map(|_| Vec::new());
+    for _ in 0..300 {
+        for ((_, prepare, call), times) in subjects.iter().zip(&mut times) {
+            thread::sleep(Duration::from_millis(10));
+            prepare();
+            times.push(time(1, call));
+        }
+    }
+    for ((subject, ..), times) in subjects.iter().zip(times) {
+        report("cold", subject, median(times), "ns");
+    }
 }

@@ -1,4 +1,4 @@
-//! Redis, alone, behind Sentinel or as a cluster. Each call is one `EVAL` on one key, which a proxy
+//! Redis, alone, behind Sentinel or as a cluster. Each call is one script on one key, which a proxy
 //! can pass on. The script notices a server that may have forgotten, in the same atomic step.
 
 mod counters;
@@ -20,6 +20,15 @@ const SCRIPT: &str = concat!(include_str!("server.lua"), include_str!("leases.lu
 enum Connection {
     Single(MultiplexedConnection),
     Cluster(ClusterConnection),
+}
+
+impl Connection {
+    async fn query<T: FromRedisValue>(&mut self, command: &Cmd) -> RedisResult<T> {
+        match self {
+            Self::Single(connection) => command.query_async(connection).await,
+            Self::Cluster(connection) => command.query_async(connection).await,
+        }
+    }
 }
 
 pub(super) struct Redis {
@@ -46,13 +55,7 @@ impl Redis {
     }
 
     fn run<T: FromRedisValue>(&mut self, command: &Cmd) -> Answer<T> {
-        self.io.run(async {
-            match &mut self.connection {
-                Connection::Single(connection) => command.query_async(connection).await,
-                Connection::Cluster(connection) => command.query_async(connection).await,
-            }
-            .map_err(fault)
-        })
+        self.io.run(async { self.connection.query(command).await.map_err(fault) })
     }
 }
 
