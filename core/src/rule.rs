@@ -147,7 +147,7 @@ impl Rule {
     ///
     /// The counter jumps to the clock's tick if it is behind. If it is ahead, through a burst or a
     /// clock that stepped back, it carries on into the following ticks.
-    #[inline]
+    #[inline(always)]
     pub fn take(&self, next: u64, now_tick: i64, ceiling: i64, count: u64) -> Option<Run> {
         let start = if self.tick_of(next) < now_tick {
             // A varied start keeps `id % shards` even when most ticks have only one ID.

@@ -1,5 +1,6 @@
 //! Statuses and messages.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,8 +23,14 @@ pub(crate) fn guard(body: impl FnOnce() -> Result<()>) -> c_int {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => DRIFTFLAKE_OK,
         Ok(Err(error)) => record(error),
-        Err(panic) => record(Error::from_panic(&*panic)),
+        Err(panic) => record_panic(panic),
     }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn record_panic(cause: Box<dyn Any + Send>) -> c_int {
+    record(Error::from_panic(&*cause))
 }
 
 #[cold]

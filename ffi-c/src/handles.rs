@@ -159,7 +159,7 @@ pub(crate) unsafe fn peek<H: Handle, R>(
     // SAFETY: the slot lasts as long as this thread. Only `change_slot` changes it, on this thread,
     // and that neither calls this function nor, by the caller's promise, runs in `action`.
     let slot = unsafe { &*H::recent().with(|recent| recent.slot(serial).as_ptr()) };
-    slot.as_ref().filter(|(kept, _)| *kept == serial).and_then(|(_, object)| action(object))
+    action(&slot.as_ref().filter(|(kept, _)| *kept == serial)?.1)
 }
 
 /// Calls `action` with a handle's object, which stays alive even if another thread closes it.

@@ -2,12 +2,13 @@
 
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use driftflake::{Attempt, Error, ErrorKind, Ids, Result, check_batch, uncancelled};
 
 use crate::arguments::{self, required};
 use crate::entries::{self, driftflake_entry};
-use crate::error::guard;
+use crate::error::{DRIFTFLAKE_OK, guard, record_panic};
 use crate::handles::{self, Handle};
 
 /// The way for any call that may wait.
@@ -23,7 +24,13 @@ pub(crate) fn slowly<H: Handle, R>(
 #[inline(always)]
 fn id_if_ready<H: Handle<Object: Ids>>(handle: *mut H) -> Option<i64> {
     // SAFETY: `next_id_if_ready` uses no handle, and no sleep, file or socket.
-    unsafe { handles::peek(handle, Ids::next_id_if_ready) }
+    unsafe {
+        handles::peek(
+            handle,
+            #[inline(always)]
+            |ids| ids.next_id_if_ready(),
+        )
+    }
 }
 
 pub(crate) fn open<H: Handle>(
@@ -41,11 +48,25 @@ pub(crate) fn next_id<H: Handle<Object: Ids>>(
     handle: *mut H,
     id: Option<&mut MaybeUninit<i64>>,
 ) -> c_int {
-    guard(|| {
-        let id = required(id, "id")?;
-        id.write(id_if_ready(handle).map_or_else(|| slowly(handle, Ids::next_id), Ok)?);
-        Ok(())
-    })
+    // Apart from the rest, so that a call that finds an ID saves few registers.
+    #[cold]
+    #[inline(never)]
+    fn wait<H: Handle<Object: Ids>>(handle: *mut H, id: Option<&mut MaybeUninit<i64>>) -> c_int {
+        guard(|| {
+            required(id, "id")?.write(slowly(handle, Ids::next_id)?);
+            Ok(())
+        })
+    }
+
+    let Some(id) = id else { return wait(handle, None) };
+    match catch_unwind(AssertUnwindSafe(|| id_if_ready(handle))) {
+        Ok(Some(ready)) => {
+            id.write(ready);
+            DRIFTFLAKE_OK
+        }
+        Ok(None) => wait(handle, Some(id)),
+        Err(panic) => record_panic(panic),
+    }
 }
 
 #[inline]

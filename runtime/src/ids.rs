@@ -31,7 +31,7 @@ macro_rules! delegate {
             fn next_id(&self) -> Result<i64> {
                 self.next_id()
             }
-            #[inline]
+            #[inline(always)]
             fn next_id_if_ready(&self) -> Option<i64> {
                 self.next_id_if_ready()
             }

@@ -49,6 +49,7 @@ impl Window {
 
     /// The same among callers that collide. A loser pauses, which leaves the counter's cache line with
     /// the winner for a while. Returns `None`, and takes nothing, outside the window.
+    #[inline]
     pub(crate) fn take_in_turn(&self, next: &Word, step: u64) -> Option<i64> {
         const MOST_TRIES: u32 = 8;
         const PAUSES: u32 = 32;

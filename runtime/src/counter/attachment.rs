@@ -62,8 +62,6 @@ impl Attachment {
     }
 
     /// The ID of a position that lay outside the window, if it may have one. The window follows it.
-    #[cold]
-    #[inline(never)]
     pub(super) fn enter_window(&self, position: u64) -> Option<i64> {
         let reached = self.reached.get();
         let id = self

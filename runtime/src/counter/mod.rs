@@ -84,37 +84,52 @@ impl Counter {
         self.current.get()
     }
 
-    /// The hot path. A precise call in this same step brought the counter up to the clock, so the
-    /// next position trails the clock by less than a step.
-    #[inline]
-    pub(crate) fn take_hot(&self, step: u64) -> Option<i64> {
-        if step != self.hot_step.get() {
-            return None;
+    /// One ID, in a step of the coarse clock, or none if the slow path must run first.
+    #[inline(always)]
+    pub(crate) fn take_one(&self, step: u64) -> Option<i64> {
+        match self.hot_step.get() ^ step {
+            0 => self.take_hot(step),
+            CROWDED => self.take_in_turn(step),
+            _ => self.take_precisely(step),
         }
-        self.take_by_adding()
     }
 
-    #[inline]
-    fn take_by_adding(&self) -> Option<i64> {
+    /// The hot path. A precise call in this same step brought the counter up to the clock, so the
+    /// next position trails the clock by less than a step.
+    #[inline(always)]
+    fn take_hot(&self, step: u64) -> Option<i64> {
         let attachment = self.attachment();
         match attachment.window.take(&attachment.cells().next, attachment.rule.sequence_step()) {
             Ok(id) => Some(id),
-            Err(position) => attachment.enter_window(position),
+            Err(position) => self.take_outside_window(attachment, position, step),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_outside_window(
+        &self,
+        attachment: &Attachment,
+        position: u64,
+        step: u64,
+    ) -> Option<i64> {
+        attachment.enter_window(position).or_else(|| self.take_precisely(step))
+    }
+
+    /// The hot path among callers that collide.
+    #[cold]
+    #[inline(never)]
+    fn take_in_turn(&self, step: u64) -> Option<i64> {
+        let attachment = self.attachment();
+        let (window, next) = (&attachment.window, &attachment.cells().next);
+        window.take_in_turn(next, attachment.rule.sequence_step()).or_else(|| self.take_hot(step))
     }
 
     /// The precise path for one ID. It opens the hot path once calls come fast enough.
     #[cold]
-    pub(crate) fn take_one(&self, step: u64) -> Option<i64> {
+    #[inline(never)]
+    fn take_precisely(&self, step: u64) -> Option<i64> {
         let hot_step = self.hot_step.get();
-        if hot_step == step | CROWDED {
-            let attachment = self.attachment();
-            let step = attachment.rule.sequence_step();
-            let in_turn = attachment.window.take_in_turn(&attachment.cells().next, step);
-            if let Some(id) = in_turn.or_else(|| self.take_by_adding()) {
-                return Some(id);
-            }
-        }
         let taken = self.take(1);
         // Threads can lose each other's counts here, which only delays the hot path.
         let calls = if self.counted_step.get() == step { self.calls_in_step.get() + 1 } else { 1 };
@@ -140,12 +155,18 @@ impl Counter {
         if self.is_closed() {
             return None;
         }
-        // A rare call finds nothing in the cache, so each page that it need not touch counts.
+        // A rare call finds none of its code in the cache, so the usual case is kept in one piece.
         let now_us = match self.is_on_system {
             true => self.attachment().read_clock(&System),
-            false => self.attachment().read_clock(&*self.host),
+            false => self.read_other_clock(),
         };
         self.take_at(now_us, count)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn read_other_clock(&self) -> i64 {
+        self.attachment().read_clock(&*self.host)
     }
 
     /// The precise path, with a time that was read during this call.

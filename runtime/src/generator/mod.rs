@@ -61,7 +61,7 @@ impl Generator {
 
     #[inline]
     pub(crate) fn next_id_in_step(&self, step: u64) -> Result<i64> {
-        match self.counter.take_hot(step).or_else(|| self.counter.take_one(step)) {
+        match self.counter.take_one(step) {
             Some(id) => Ok(id),
             None => self.next_id_slowly(),
         }
@@ -98,10 +98,9 @@ impl Generator {
     /// A binding calls this first. On `None` it gives up its interpreter lock or leaves its event
     /// loop, and calls [`Generator::next_id`] or [`Generator::fill_interruptibly`], which also
     /// report any error.
-    #[inline]
+    #[inline(always)]
     pub fn next_id_if_ready(&self) -> Option<i64> {
-        let step = platform::coarse_step();
-        self.counter.take_hot(step).or_else(|| self.counter.take_one(step))
+        self.counter.take_one(platform::coarse_step())
     }
 
     /// The layout, which decodes this generator's IDs.
