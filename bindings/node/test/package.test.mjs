@@ -46,6 +46,13 @@ test("the package has no script and no dependency", () => {
   );
 });
 
+test("the binary is never unloaded, since it has threads of its own", {
+  skip: process.platform !== "linux",
+}, () => {
+  const loaded = Object.keys(require.cache).find((path) => path.endsWith(".node"));
+  assert.match(String(execFileSync("readelf", ["-d", loaded])), /NODELETE/);
+});
+
 test("importing makes no state", async () => {
   const stateDir = newDirectory();
   const env = { DRIFTFLAKE_WORKER: "1", DRIFTFLAKE_STATE_DIR: stateDir };
