@@ -537,5 +537,6 @@ def test_a_statement_that_repeats_keeps_names_as_data(servers, public_dir, gener
         store = (stack.enter_context(pooler) if is_pooled else postgres).url()
         for name in f"'); DROP TABLE driftflake_sequences; -- {is_pooled}", f"\\'é {is_pooled}\\":
             with driftflake.Sequence(name, store=store, create=True, strict=True) as ids:
-                assert [ids.next_id() for _ in range(30)] == list(range(1, 31))
+                taken = [[ids.next_id(), *ids.next_ids(2 + turn % 2)] for turn in range(30)]
+            assert [each for turn in taken for each in turn] == list(range(1, 106))
         assert generator(store=store, namespace=f"pooled-{is_pooled}").status()["ready"]

@@ -41,6 +41,7 @@ struct State {
     /// With the time since which each has been idle, the longest first.
     idle: Vec<(Box<dyn Counters>, Instant)>,
     connections_in_use: usize,
+    callers_waiting: usize,
     jobs: VecDeque<Job>,
     threads: usize,
     idle_threads: usize,
@@ -119,9 +120,11 @@ impl Pool {
 
     fn wait_for_permit(&self, time_limit: Duration) -> Answer<Permit<'_>> {
         let is_full = |state: &mut State| state.connections_in_use == MOST_CONNECTIONS;
-        let waited =
-            self.connection_freed.wait_timeout_while(lock(&self.state), time_limit, is_full);
+        let mut state = lock(&self.state);
+        state.callers_waiting += 1;
+        let waited = self.connection_freed.wait_timeout_while(state, time_limit, is_full);
         let (mut state, timeout) = waited.unwrap_or_else(PoisonError::into_inner);
+        state.callers_waiting -= 1;
         if timeout.timed_out() {
             return Err(Fault::no_answer(time_limit));
         }
@@ -182,8 +185,12 @@ impl Pool {
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        lock(&self.0.state).connections_in_use -= 1;
-        self.0.connection_freed.notify_one();
+        let mut state = lock(&self.0.state);
+        state.connections_in_use -= 1;
+        // Waking nobody would still cost a system call.
+        if state.callers_waiting > 0 {
+            self.0.connection_freed.notify_one();
+        }
     }
 }
 

@@ -116,6 +116,12 @@ impl Parameters {
         self.add(Cell::Integer(number))
     }
 
+    /// Each parameter costs the server time, so the value that a strict sequence sends for every ID
+    /// goes in the text. Others do not, or each would be a new statement to plan.
+    fn number_or_usual(&mut self, number: i64, usual: i64) -> String {
+        if number == usual { number.to_string() } else { self.number(number) }
+    }
+
     /// Only the versioned schema has numbers for names, which the options have checked.
     fn name(&mut self, table: &Table, name: &str) -> String {
         let number = name.parse().ok().filter(|_| table.schema == Schema::Versioned);
@@ -201,8 +207,8 @@ impl<S: Sql> Counters for Tables<S> {
         let greatest = if S::DIALECT == Dialect::Sqlite { "max" } else { "GREATEST" };
         let new = format!(
             "{greatest}({last}, {}) + {}",
-            values.number(rise.floor),
-            values.number(rise.span)
+            values.number_or_usual(rise.floor, 0),
+            values.number_or_usual(rise.span, known.delta)
         );
         let (new, returning) = match S::DIALECT {
             // MySQL has no RETURNING, but sends this value with its reply.
@@ -216,8 +222,7 @@ impl<S: Sql> Counters for Tables<S> {
             self.0.quote(&table.name),
             values.name(table, &known.name),
             values.number(known.last),
-            values.number(MAX_LAST - rise.span),
-            // These never change, and each parameter costs the server time.
+            values.number_or_usual(MAX_LAST - rise.span, MAX_LAST - known.delta),
             known.delta,
             known.remainder,
         );

@@ -3,6 +3,8 @@
 //! The client names its own prepared statements s0, s1 and so on, so behind a pooler one could run
 //! another program's. These are named after their text, and made with SQL's `PREPARE`.
 
+use std::collections::HashMap;
+
 use postgres_protocol::escape::escape_literal;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, Error, SimpleQueryMessage};
@@ -10,14 +12,15 @@ use tokio_postgres::{Client, Error, SimpleQueryMessage};
 use crate::state::hash_bytes;
 use crate::store::counters::sql::Cell;
 
-/// A statement is prepared once it has been sent this many times in a row.
+/// A statement is prepared once it has been sent this many times.
 const REPEATS: u32 = 8;
+/// Each takes the server's memory until the connection ends. A table has up to four.
+const MOST_STATEMENTS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Prepared {
-    sql: String,
-    repeats: u32,
-    name: String,
+    /// How often each statement has been sent, and its name, by its text.
+    statements: HashMap<String, (u32, String)>,
     /// The session has lost a statement, as it does behind a pooler.
     is_off: bool,
 }
@@ -30,20 +33,23 @@ impl Prepared {
         sql: &str,
         parameters: &[Cell],
     ) -> Option<Result<Vec<Vec<Cell>>, Error>> {
-        if self.sql != sql {
-            (self.sql, self.repeats) = (sql.into(), 0);
-        }
-        self.repeats = self.repeats.saturating_add(1);
-        if self.is_off || self.repeats < REPEATS {
+        let Some((repeats, name)) = self.statements.get_mut(sql) else {
+            if self.statements.len() < MOST_STATEMENTS {
+                let name = format!("driftflake_{:016x}", hash_bytes(sql));
+                self.statements.insert(sql.into(), (1, name));
+            }
+            return None;
+        };
+        *repeats = repeats.saturating_add(1);
+        if self.is_off || *repeats < REPEATS {
             return None;
         }
         let list =
             |each: fn(&Cell) -> String| parameters.iter().map(each).collect::<Vec<_>>().join(", ");
-        if self.repeats == REPEATS {
-            self.name = format!("driftflake_{:016x}", hash_bytes(sql));
+        if *repeats == REPEATS {
             let types =
                 list(|cell| if let Cell::Text(_) = cell { "text" } else { "bigint" }.into());
-            let prepare = format!("PREPARE {} ({types}) AS {sql}", self.name);
+            let prepare = format!("PREPARE {name} ({types}) AS {sql}");
             // Whatever else goes wrong shows again below.
             let _ = client.batch_execute(&prepare).await;
         }
@@ -52,7 +58,7 @@ impl Prepared {
             Cell::Text(text) => escape_literal(text),
         });
         // One message, where the extended protocol has the server answer five.
-        let answer = client.simple_query(&format!("EXECUTE {} ({values})", self.name)).await;
+        let answer = client.simple_query(&format!("EXECUTE {name} ({values})")).await;
         let lost = [SqlState::INVALID_SQL_STATEMENT_NAME, SqlState::FEATURE_NOT_SUPPORTED];
         self.is_off = answer.as_ref().is_err_and(|e| e.code().is_some_and(|c| lost.contains(c)));
         (!self.is_off).then(|| Ok(answer?.iter().filter_map(first_cell).collect()))
