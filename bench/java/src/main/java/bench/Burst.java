@@ -19,7 +19,7 @@ import org.openjdk.jmh.infra.Blackhole;
 public class Burst {
   private static final int CALLS = 1_000_000;
 
-  @Param({"driftflake", "yitter", "cosid", "hutool"})
+  @Param({"floor+clock", "driftflake", "yitter", "cosid", "hutool"})
   public String subject;
 
   private LongSupplier ids;
@@ -38,7 +38,7 @@ public class Burst {
   @Benchmark
   @BenchmarkMode(Mode.SingleShotTime)
   @Warmup(iterations = 3)
-  @Measurement(iterations = 5)
+  @Measurement(iterations = Main.ROUNDS)
   @OperationsPerInvocation(CALLS)
   public void burst(Blackhole sink) {
     for (int call = 0; call < CALLS; call++) {
