@@ -67,7 +67,8 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 /// Reports the rate and the CPU use of `take`, which returns how many IDs it took. The first second
 /// is not counted, since borrowed time is not a sustained rate.
 pub fn sustain(workload: &str, subject: &str, seconds: u64, mut take: impl FnMut() -> u64) {
-    let cpu = || Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap();
+    // No subject here has a thread of its own, but ferroid's ticker runs until the process ends.
+    let cpu = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap();
     let mut run = |seconds| {
         let (started, cpu_before, mut ids) = (Instant::now(), cpu(), 0);
         while started.elapsed().as_secs() < seconds {
