@@ -1,6 +1,6 @@
 # Builds the C and C++ package with cargo. It is laid out whole in the build directory, so that
 # FetchContent and an installed copy define their targets with the same file.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS Cargo.toml version_line REGEX "^version = ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")

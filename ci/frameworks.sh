@@ -14,7 +14,7 @@ python_with_frameworks() {
 
 # install_jar: puts the jar in dist/ into Maven's local repository, as docs/java.md says to.
 install_jar() {
-    mvn -B -q org.apache.maven.plugins:maven-install-plugin:3.1.4:install-file \
+    mvn -B -q org.apache.maven.plugins:maven-install-plugin:3.2.0:install-file \
         -Dversion="${JAR_VERSION:-$VERSION}" \
         -Dfile="$DIST/driftflake-$VERSION.jar" -DpomFile="$DIST/java/driftflake-$VERSION.pom" >&2
 }

@@ -78,10 +78,18 @@ python_tools() {
     PATH=$(venv_bin "$TOOLS/venv"):$PATH
 }
 
+# free_threaded_python: sets FREE_THREADED_PYTHON to an interpreter that can run the package's tests.
+free_threaded_python() {
+    export FREE_THREADED_PYTHON=$TOOLS/free-threaded/bin/python
+    conda_install python-3.14t python-freethreading=3.14 pip &&
+        make_venv "$TOOLS/free-threaded" "$ROOT/bindings/python/tests/requirements.txt" \
+            "$TOOLS/python-3.14t/bin/python"
+}
+
 # node_tools: puts Node.js, npm and the tools of package.json on the PATH.
 node_tools() {
     if ! has npm; then
-        conda_install node nodejs=20 || return
+        conda_install node nodejs=26 || return
         PATH=$TOOLS/node/bin:$PATH
     fi
     if ! cmp -s "$ROOT/package-lock.json" "$ROOT/node_modules/.installed"; then

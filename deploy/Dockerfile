@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t driftflake .
-FROM rust:1-bookworm AS build
+FROM rust:1.100-bookworm AS build
 WORKDIR /src
 COPY . .
 RUN cargo build --locked --release -p driftflake-cli

@@ -1,5 +1,5 @@
 /*
- * driftflake: fast 64-bit, time-ordered IDs that never repeat.
+ * driftflake for C23: fast 64-bit, time-ordered IDs that never repeat.
  * SPDX-License-Identifier: MIT OR Apache-2.0
  *
  * A function that returns int returns DRIFTFLAKE_OK (0) or a driftflake_error, and then
@@ -15,20 +15,8 @@
 #ifndef DRIFTFLAKE_H
 #define DRIFTFLAKE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#if defined(__GNUC__)
-#define DRIFTFLAKE_MUST_USE __attribute__((warn_unused_result))
-#elif defined(__cplusplus) && __cplusplus >= 201703L
-#define DRIFTFLAKE_MUST_USE [[nodiscard]]
-#elif defined(_MSC_VER)
-#include <sal.h>
-#define DRIFTFLAKE_MUST_USE _Check_return_
-#else
-#define DRIFTFLAKE_MUST_USE
-#endif
 
 // The status of a call that succeeded. Any other is a `driftflake_error`.
 #define DRIFTFLAKE_OK 0
@@ -162,13 +150,13 @@ const char *driftflake_version(void);
 
 // Opens a backfill from the options that `driftflake_open` takes, and sets its worker number aside
 // for good. It refuses a number that a generator has had.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_backfill_open(const char *const *options,
                              struct driftflake_backfill **backfill);
 
 // Gives an ID for each of `count` times, which are Unix milliseconds in any order. The two arrays
 // may be the same. Each call syncs a file, so pass many times at once.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_backfill_ids(struct driftflake_backfill *backfill,
                             const int64_t *times_ms,
                             int64_t *ids,
@@ -201,42 +189,42 @@ bool driftflake_error_is_retryable(int status);
 //
 // `DRIFTFLAKE_<OPTION>` in the environment fills in what is left out, so `options` may be NULL.
 // With the option "store", it waits for the store to lease a worker number.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_open(const char *const *options,
                     struct driftflake_generator **generator);
 
 // Opens a generator FOR TESTS ONLY, which gives the same IDs on every run. It reads no clock, file
 // or environment variable, and `worker` is 0 unless it is set.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_open_repeatable(const char *const *options,
                                struct driftflake_generator **generator);
 
 // Gives an ID greater than all that its counter gave before. It sleeps only when a burst has
 // borrowed all of `max_drift`, and no longer than `timeout`.
-DRIFTFLAKE_MUST_USE int driftflake_next_id(struct driftflake_generator *generator, int64_t *id);
+[[nodiscard]] int driftflake_next_id(struct driftflake_generator *generator, int64_t *id);
 
 // Gives an ID as `driftflake_next_id` does, but never sleeps. If there is none yet, it returns
 // `DRIFTFLAKE_ERROR_TIMEOUT` at once and sets `*retry_after_us`, unless that pointer is NULL.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_try_next_id(struct driftflake_generator *generator,
                            int64_t *id,
                            int64_t *retry_after_us);
 
 // Fills `buffer` with `count` IDs in rising order. What exceeds the allowance comes at the
 // layout's rate. After a failure the buffer may be partly filled.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_fill(struct driftflake_generator *generator,
                     int64_t *buffer,
                     size_t count);
 
 // Fails if a fill would refuse `count` as too many. Ask before allocating for a count that comes
 // from outside.
-DRIFTFLAKE_MUST_USE int driftflake_check_batch(size_t count);
+[[nodiscard]] int driftflake_check_batch(size_t count);
 
 // Reports the generator's health: "worker", "ready", "lead_ms", "waits", "rollbacks", "end_time"
 // and more; with a store, also "lease_number", "lease_left_ms" and "store_error". Later versions
 // add entries. Release them with `driftflake_free_entries`.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_status(struct driftflake_generator *generator,
                       struct driftflake_entry **entries);
 
@@ -246,12 +234,12 @@ void driftflake_close(struct driftflake_generator *generator);
 
 // Opens a layout from the options that `driftflake_open` takes. It needs no worker and touches no
 // file.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_layout_open(const char *const *options,
                            struct driftflake_layout **layout);
 
 // Opens the layout of a generator. It outlasts the generator, and is closed separately.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_layout_of(struct driftflake_generator *generator,
                          struct driftflake_layout **layout);
 
@@ -260,16 +248,16 @@ void driftflake_layout_close(struct driftflake_layout *layout);
 
 // Reads a decimal ID. Space around it is ignored. Text that has lost digits, such as
 // "1.54182E+18", is refused.
-DRIFTFLAKE_MUST_USE int driftflake_parse_id(const char *text, int64_t *id);
+[[nodiscard]] int driftflake_parse_id(const char *text, int64_t *id);
 
 // Takes an ID apart.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_decode(const struct driftflake_layout *layout,
                       int64_t id,
                       struct driftflake_decoded *decoded);
 
 // Reads one field of an ID that is neither time nor sequence, such as "datacenter".
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_decode_field(const struct driftflake_layout *layout,
                             int64_t id,
                             const char *name,
@@ -277,7 +265,7 @@ int driftflake_decode_field(const struct driftflake_layout *layout,
 
 // Lists all parts of an ID: "id", "timestamp_ms", "time" (RFC 3339), "sequence", then each other
 // field under its own name. Release them with `driftflake_free_entries`.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_describe(const struct driftflake_layout *layout,
                         int64_t id,
                         struct driftflake_entry **entries);
@@ -285,7 +273,7 @@ int driftflake_describe(const struct driftflake_layout *layout,
 // Gives the lowest and highest ID of the ticks from `from_ms` to `to_ms`, for a range query. Times
 // are Unix milliseconds, and all ends are included. `above` holds the `above_count` fields that
 // lie above the time, such as Seata's worker; for most layouts pass NULL and 0.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_id_range(const struct driftflake_layout *layout,
                         int64_t from_ms,
                         int64_t to_ms,
@@ -296,22 +284,22 @@ int driftflake_id_range(const struct driftflake_layout *layout,
 
 // Writes an ID to the `size` bytes at `text`. `form` is "base32", "base62", "hex" or "decimal". The
 // first three have a fixed width, and sort as the IDs do.
-DRIFTFLAKE_MUST_USE int driftflake_format_id(int64_t id, const char *form, char *text, size_t size);
+[[nodiscard]] int driftflake_format_id(int64_t id, const char *form, char *text, size_t size);
 
 // Reads an ID that is written in a form.
-DRIFTFLAKE_MUST_USE int driftflake_parse_id_in(const char *text, const char *form, int64_t *id);
+[[nodiscard]] int driftflake_parse_id_in(const char *text, const char *form, int64_t *id);
 
 // Opens the mask of a key, which is 64 hex digits.
-DRIFTFLAKE_MUST_USE int driftflake_mask_open(const char *key, struct driftflake_mask **mask);
+[[nodiscard]] int driftflake_mask_open(const char *key, struct driftflake_mask **mask);
 
 // Gives the number that stands for an ID in public.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_mask_id(const struct driftflake_mask *mask,
                        int64_t id,
                        int64_t *masked);
 
 // Gives the ID that a number stands for.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_unmask_id(const struct driftflake_mask *mask,
                          int64_t masked,
                          int64_t *id);
@@ -323,32 +311,30 @@ void driftflake_mask_close(struct driftflake_mask *mask);
 // `driftflake_open`:
 //
 //     const char *options[] = {"store", "sqlite:ids.db", "create", "true", NULL};
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_sequence_open(const char *name,
                              const char *const *options,
                              struct driftflake_sequence **sequence);
 
 // Gives the next ID. It waits for the store only if no segment is in hand, or in strict mode.
-DRIFTFLAKE_MUST_USE
-int driftflake_sequence_next_id(struct driftflake_sequence *sequence,
-                                int64_t *id);
+[[nodiscard]] int driftflake_sequence_next_id(struct driftflake_sequence *sequence, int64_t *id);
 
 // Gives an ID from memory. If there is none, it starts a fetch, returns `DRIFTFLAKE_ERROR_TIMEOUT`
 // and sets `*retry_after_us`, unless that pointer is NULL. In strict mode it visits the store, once.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_sequence_try_next_id(struct driftflake_sequence *sequence,
                                     int64_t *id,
                                     int64_t *retry_after_us);
 
 // Fills `buffer` with `count` IDs in rising order. After a failure it may be partly filled.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_sequence_fill(struct driftflake_sequence *sequence,
                              int64_t *buffer,
                              size_t count);
 
 // Reports the sequence's health: "name", "ready", "buffered", "step", "waits", "store_error" and
 // more. Later versions add entries. Release them with `driftflake_free_entries`.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_sequence_status(struct driftflake_sequence *sequence,
                                struct driftflake_entry **entries);
 
@@ -361,49 +347,42 @@ void driftflake_set_warning_handler(driftflake_warning_handler handler);
 
 // Makes `count` UUIDs of version 7 (time-ordered, and rising within a process), 4 (random) or 1
 // (the time and a random node).
-DRIFTFLAKE_MUST_USE
-int driftflake_make_uuids(int version,
-                          struct driftflake_uuid *ids,
-                          size_t count);
+[[nodiscard]] int driftflake_make_uuids(int version, struct driftflake_uuid *ids, size_t count);
 
 // Makes the version 5 UUID of the `length` bytes at `name`. `space` is "dns", "url", "oid", "x500",
 // or the text of a UUID.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_uuid_of_name(const char *space,
                             const void *name,
                             size_t length,
                             struct driftflake_uuid *uuid);
 
 // Reads a UUID in either letter case: with hyphens, without, in braces or as a URN.
-DRIFTFLAKE_MUST_USE int driftflake_parse_uuid(const char *text, struct driftflake_uuid *uuid);
+[[nodiscard]] int driftflake_parse_uuid(const char *text, struct driftflake_uuid *uuid);
 
 // Writes a UUID to the `size` bytes at `text`. It needs `DRIFTFLAKE_UUID_TEXT_SIZE`.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_format_uuid(const struct driftflake_uuid *uuid,
                            char *text,
                            size_t size);
 
 // Gives the time in a UUID of version 7, 6 or 1, in Unix milliseconds.
-DRIFTFLAKE_MUST_USE
-int driftflake_uuid_time(const struct driftflake_uuid *uuid,
-                         int64_t *timestamp_ms);
+[[nodiscard]] int driftflake_uuid_time(const struct driftflake_uuid *uuid, int64_t *timestamp_ms);
 
 // Makes `count` ObjectIds.
-DRIFTFLAKE_MUST_USE int driftflake_make_object_ids(struct driftflake_object_id *ids, size_t count);
+[[nodiscard]] int driftflake_make_object_ids(struct driftflake_object_id *ids, size_t count);
 
 // Reads an ObjectId's 24 hex digits, in either letter case.
-DRIFTFLAKE_MUST_USE
-int driftflake_parse_object_id(const char *text,
-                               struct driftflake_object_id *id);
+[[nodiscard]] int driftflake_parse_object_id(const char *text, struct driftflake_object_id *id);
 
 // Writes an ObjectId to the `size` bytes at `text`. It needs `DRIFTFLAKE_OBJECT_ID_TEXT_SIZE`.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_format_object_id(const struct driftflake_object_id *id,
                                 char *text,
                                 size_t size);
 
 // Gives the second in which an ObjectId was made, in Unix milliseconds.
-DRIFTFLAKE_MUST_USE
+[[nodiscard]]
 int driftflake_object_id_time(const struct driftflake_object_id *id,
                               int64_t *timestamp_ms);
 

@@ -1,4 +1,4 @@
-// driftflake for C++17: classes that own the handles of driftflake.h, and exceptions for its
+// driftflake for C++23: classes that own the handles of driftflake.h, and exceptions for its
 // errors. SPDX-License-Identifier: MIT OR Apache-2.0
 
 #ifndef DRIFTFLAKE_HPP
@@ -7,10 +7,11 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <expected>
 #include <initializer_list>
-#include <iterator>
 #include <map>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -43,9 +44,9 @@ using Options = std::map<std::string, std::string>;
 /// One value of a status or a description. `std::monostate` means there is nothing to report.
 using Value = std::variant<std::monostate, bool, std::int64_t, std::string>;
 using Entries = std::map<std::string, Value>;
-using Time = std::chrono::time_point<std::chrono::system_clock, std::chrono::milliseconds>;
+using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 /// An ID, or how long until there is one.
-using Attempt = std::variant<std::int64_t, std::chrono::microseconds>;
+using Attempt = std::expected<std::int64_t, std::chrono::microseconds>;
 
 /// The parts that every ID has.
 struct Decoded : driftflake_decoded {
@@ -94,7 +95,7 @@ template <typename T> using Owned = std::unique_ptr<T, Release>;
 
 /// C would read such a string only up to the NUL, and so take it for another.
 inline const char *c_string(const std::string &text, int status) {
-    if (text.find('\0') != std::string::npos) throw Error(status, "the text has a NUL character");
+    if (text.contains('\0')) throw Error(status, "the text has a NUL character");
     return text.c_str();
 }
 
@@ -178,7 +179,7 @@ public:
     [[nodiscard]] Attempt try_next_id() const {
         std::int64_t id, retry_after_us;
         const int status = C::try_next_id(get(), &id, &retry_after_us);
-        if (status == DRIFTFLAKE_ERROR_TIMEOUT) return std::chrono::microseconds(retry_after_us);
+        if (status == DRIFTFLAKE_ERROR_TIMEOUT) return Attempt(std::unexpect, retry_after_us);
         check(status);
         return id;
     }
@@ -188,13 +189,8 @@ public:
         return batch<std::int64_t>(count, C::fill, get());
     }
 
-    void fill(std::int64_t *buffer, std::size_t count) const {
-        check(C::fill(get(), buffer, count));
-    }
-
-    /// Fills an array, vector or span of std::int64_t.
-    template <typename Buffer> void fill(Buffer &&buffer) const {
-        fill(std::data(buffer), std::size(buffer));
+    void fill(std::span<std::int64_t> buffer) const {
+        check(C::fill(get(), buffer.data(), buffer.size()));
     }
 
     /// Its health: "ready", "waits" and more, which driftflake.h lists.
@@ -344,8 +340,7 @@ public:
     /// The IDs of a span of time, for a range query. `above` gives the fields that lie above the
     /// time, such as {{"worker", 7}} on Seata's layout.
     template <typename From, typename To>
-    [[nodiscard]] IdRange id_range(std::chrono::time_point<std::chrono::system_clock, From> from,
-                                   std::chrono::time_point<std::chrono::system_clock, To> to,
+    [[nodiscard]] IdRange id_range(std::chrono::sys_time<From> from, std::chrono::sys_time<To> to,
                                    const std::vector<driftflake_field> &above = {}) const {
         const auto unix_ms = [](auto time) {
             return std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch()).count();

@@ -17,17 +17,14 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     # Some tests mount file systems, and make network namespaces.
-    container: { image: "rust:1-bookworm", options: --privileged }
+    container: { image: "gcc:16-bookworm", options: --privileged }
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/toolchains
+      - uses: actions/setup-go@v6
+        with: { go-version: "1.27", cache: false }
       - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/setup-node@v4
-        with: { node-version: 20 }
-      - uses: actions/setup-go@v5
-        with: { go-version: stable, cache: false }
-      - run: |
-          git config --global --add safe.directory "$PWD"
-          apt-get update && apt-get install -y python3-venv
+      - run: git config --global --add safe.directory "$PWD"
       - run: ci/test
 
   package:
@@ -46,13 +43,8 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with: { python-version: "3.12" }
-      - uses: actions/setup-node@v4
-        with: { node-version: 20 }
-      - uses: actions/setup-java@v4
-        with: { distribution: temurin, java-version: 17 }
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/toolchains
       - run: rustup target add "$TARGET"
       - run: cargo test --locked --target "$TARGET" -p driftflake-core -p driftflake
       - run: ci/package
@@ -61,7 +53,7 @@ jobs:
       - run: |
           source ci/lib.sh
           tar -C "$OUT" -czf "driftflake-$TARGET.tar.gz" .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: driftflake-*.tar.gz
@@ -70,12 +62,9 @@ jobs:
     needs: package
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with: { node-version: 20 }
-      - uses: actions/setup-java@v4
-        with: { distribution: temurin, java-version: 17 }
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/toolchains
+      - uses: actions/download-artifact@v8
         with: { path: build/archives, merge-multiple: true }
       - name: Put every platform's binaries into one npm tarball and one jar
         run: |
@@ -89,7 +78,7 @@ jobs:
           find dist \( -name '*.whl' -o -path '*x86_64-unknown-linux-gnu/python-sdist/*' \) \
             -exec cp {} build/release/python \;
           cp build/archives/* dist/driftflake-*.{tgz,jar} dist/java/*.{jar,pom} build/release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: release, path: build/release }
 
   publish:
@@ -101,25 +90,24 @@ jobs:
       contents: write
       id-token: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/toolchains
       - name: Check that the tag is the version
         run: |
           source ci/lib.sh
           [ "v$VERSION" = "$GITHUB_REF_NAME" ]
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: { name: release, path: build/release }
       - uses: pypa/gh-action-pypi-publish@release/v1
         with: { packages-dir: build/release/python }
-      - uses: actions/setup-node@v4
-        with: { node-version: 24 }
       - run: npm publish ./build/release/driftflake-*.tgz --access public --provenance
       - run: cargo publish --locked -p driftflake-core -p driftflake -p driftflake-features -p driftflake-cli
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
-      - uses: actions/setup-java@v4
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
-          java-version: 17
+          java-version: 25
           server-id: release
           server-username: MAVEN_USERNAME
           server-password: MAVEN_PASSWORD

@@ -26,8 +26,8 @@ typedef struct {
 } subject;
 
 static const char *const UNTHROTTLED[] = {"worker",        "1",  "worker_bits", "1",
-                                          "sequence_bits", "21", NULL};
-static const char *const SNOWFLAKE[] = {"worker", "1", NULL};
+                                          "sequence_bits", "21", nullptr};
+static const char *const SNOWFLAKE[] = {"worker", "1", nullptr};
 
 static driftflake_generator *ids;
 static driftflake_sequence *orders;
@@ -159,18 +159,18 @@ static void race(const char *workload, const subject *subjects, size_t count, ra
     for (size_t i = 0; i < count; i++) report(workload, subjects[i].name, best[i], "ns");
 }
 
-static void call(void) {
+static void call() {
     open_rested(UNTHROTTLED);
     race("call", CALLS, COUNT(CALLS), SPRINTS);
 }
 
-static void burst(void) {
+static void burst() {
     open_rested(SNOWFLAKE);
     // A million IDs borrow 244 ms, which the rest gives back.
     race("burst", CALLS, COUNT(CALLS), (race_plan){30, MILLION, 250000});
 }
 
-static void batch(void) {
+static void batch() {
     const size_t sizes[] = {10, 1000, MILLION};
     open_rested(UNTHROTTLED);
     for (size_t i = 0; i < COUNT(sizes); i++) {
@@ -182,13 +182,13 @@ static void batch(void) {
 }
 
 // All rounds together use under half of one segment, so no fetch is timed.
-static void sequence(void) {
+static void sequence() {
     const char *state_dir = getenv("DRIFTFLAKE_STATE_DIR");
     char store[4096];
-    require(state_dir != NULL, "reading DRIFTFLAKE_STATE_DIR");
+    require(state_dir != nullptr, "reading DRIFTFLAKE_STATE_DIR");
     snprintf(store, sizeof store, "sqlite:%s/ids.db", state_dir);
     const char *options[] = {"store",      store,      "create",     "true", "step",
-                             "1000000000", "max_step", "1000000000", NULL};
+                             "1000000000", "max_step", "1000000000", nullptr};
     const subject calls[] = {{"driftflake", count_singly}, {"generator", take_singly}};
     open_rested(UNTHROTTLED);
     require(!driftflake_sequence_open("orders", options, &orders), "sequence_open");
@@ -199,8 +199,8 @@ static void sequence(void) {
     driftflake_sequence_close(orders);
 }
 
-static void decode(void) {
-    require(!driftflake_layout_open(NULL, &layout), "layout_open");
+static void decode() {
+    require(!driftflake_layout_open(nullptr, &layout), "layout_open");
     race("decode", &(subject){"driftflake", decode_ids}, 1, SPRINTS);
     driftflake_layout_close(layout);
 }
@@ -218,28 +218,28 @@ static void decode(void) {
         report(workload, "driftflake", best, "ns");                                                \
     } while (0)
 
-static int read_status(void) {
-    driftflake_entry *entries = NULL;
+static int read_status() {
+    driftflake_entry *entries = nullptr;
     int status = driftflake_status(ids, &entries);
     driftflake_free_entries(entries);
     return status;
 }
 
-static void others(void) {
+static void others() {
     driftflake_uuid uuid;
     driftflake_object_id object_id;
     driftflake_mask *mask;
     char text[DRIFTFLAKE_UUID_TEXT_SIZE], key[65] = {0};
     int64_t id, other;
     open_rested(UNTHROTTLED);
-    require(!driftflake_layout_open(NULL, &layout), "layout_open");
+    require(!driftflake_layout_open(nullptr, &layout), "layout_open");
     require(!driftflake_mask_open(memset(key, 'a', 64), &mask), "mask_open");
-    ALONE("try", driftflake_try_next_id(ids, &id, NULL));
+    ALONE("try", driftflake_try_next_id(ids, &id, nullptr));
     ALONE("status", read_status());
     ALONE("format-base62", driftflake_format_id(id, "base62", text, sizeof text));
     ALONE("parse-base62", driftflake_parse_id_in(text, "base62", &other));
     ALONE("mask", driftflake_mask_id(mask, id, &other));
-    ALONE("id-range", driftflake_id_range(layout, 0, INT64_MAX, NULL, 0, &id, &other));
+    ALONE("id-range", driftflake_id_range(layout, 0, INT64_MAX, nullptr, 0, &id, &other));
     ALONE("objectid", driftflake_make_object_ids(&object_id, 1));
     ALONE("uuid5", driftflake_uuid_of_name("dns", "www.example.com", 15, &uuid));
     ALONE("uuid4", driftflake_make_uuids(4, &uuid, 1));
@@ -251,7 +251,7 @@ static void others(void) {
     driftflake_layout_close(layout);
 }
 
-static void sustained(void) {
+static void sustained() {
     open_rested(SNOWFLAKE);
     // Borrowed time is no sustained rate, so the allowance is used up first.
     take_singly(5 * MILLION);
@@ -281,9 +281,9 @@ static void run_in_threads(long count) {
     pthread_t threads[MOST_CALLERS];
     crowd.count_each = count / crowd.callers;
     for (long i = 0; i < crowd.callers; i++) {
-        require(!pthread_create(&threads[i], NULL, run_share, NULL), "pthread_create");
+        require(!pthread_create(&threads[i], nullptr, run_share, nullptr), "pthread_create");
     }
-    for (long i = 0; i < crowd.callers; i++) pthread_join(threads[i], NULL);
+    for (long i = 0; i < crowd.callers; i++) pthread_join(threads[i], nullptr);
 }
 
 static void run_in_processes(long count) {
@@ -314,14 +314,14 @@ static void contend(const char *workload, void (*spread)(long), long callers) {
     }
 }
 
-static void contended(void) {
+static void contended() {
     open_rested(UNTHROTTLED);
     contend("contended-2", run_in_threads, 2);
     contend("contended-8", run_in_threads, MOST_CALLERS);
     contend("contended-2-processes", run_in_processes, 2);
 }
 
-static void cold(void) {
+static void cold() {
     enum { SAMPLES = 151 };
     const subject subjects[] = {
         {"driftflake", take_singly}, {"floor", swap}, {"floor+call", swap_in_library}};
@@ -341,11 +341,11 @@ static void cold(void) {
 int main(int argc, char **argv) {
     const struct {
         const char *name;
-        void (*measure)(void);
+        void (*measure)();
     } workloads[] = {{"call", call},     {"burst", burst},         {"batch", batch},
                      {"cold", cold},     {"contended", contended}, {"sustained", sustained},
                      {"decode", decode}, {"sequence", sequence},   {"others", others}};
-    char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    char *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     require(page != MAP_FAILED, "mmap");
     // Where the real counter lies. At the start of a page it would alias the kernel's clock data,
     // and the floor would look slower than it is.

@@ -12,7 +12,9 @@ void read_clock_and_add(atomic_ullong *counter) {
 
 // A handle is looked up among those that its thread holds, so that another thread can close it.
 void look_up_and_add(atomic_ullong *handle) {
-    static _Thread_local struct { atomic_ullong *handle, *volatile counter; } held;
+    static _Thread_local struct {
+        atomic_ullong *handle, *volatile counter;
+    } held;
     if (held.handle != handle) held.handle = held.counter = handle;
     struct timespec time;
     clock_gettime(CLOCK_REALTIME_COARSE, &time);

@@ -18,7 +18,14 @@ from support.servers import MariaDb, Postgres
 
 ROWS = 100_000
 ROUNDS = 7
-JAVA = ["java", "-Xms2g", "-Xmx2g", "-cp", "target/classes:lib/*"]
+JAVA = [
+    "java",
+    "--enable-native-access=ALL-UNNAMED",
+    "-Xms2g",
+    "-Xmx2g",
+    "-cp",
+    "target/classes:lib/*",
+]
 
 
 def time_inserts(command: list[str], database: Database) -> None:

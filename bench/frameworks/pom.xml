@@ -5,13 +5,17 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>3.5.16</version>
+    <version>4.2.1</version>
     <relativePath/>
   </parent>
 
   <groupId>io.github.driftflake</groupId>
   <artifactId>driftflake-frameworks-bench</artifactId>
   <version>0</version>
+
+  <properties>
+    <java.version>25</java.version>
+  </properties>
 
   <!-- The caller installs the finished jar, and sets driftflakeVersion. -->
   <dependencies>
@@ -23,7 +27,7 @@
     <dependency>
       <groupId>com.baomidou</groupId>
       <artifactId>mybatis-plus</artifactId>
-      <version>3.5.18</version>
+      <version>3.5.19</version>
     </dependency>
     <dependency>
       <groupId>org.hibernate.orm</groupId>

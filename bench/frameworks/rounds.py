@@ -5,13 +5,11 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
-T = TypeVar("T")
 ROWS, ROUNDS = map(int, sys.argv[1:])
 
 
-def in_turns(driftflake: T, uuid4: T) -> Iterator[tuple[str, T]]:
+def in_turns[T](driftflake: T, uuid4: T) -> Iterator[tuple[str, T]]:
     kinds = [("driftflake", driftflake), ("uuid4", uuid4)]
     for _ in range(ROUNDS):
         yield from kinds

@@ -10,7 +10,7 @@ import time
 import timeit
 from array import array as array_of
 from collections.abc import Callable
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 
 import driftflake
 import numpy
@@ -40,7 +40,7 @@ orders = driftflake.Sequence(
 )
 counter = itertools.count(sample)
 array = numpy.empty(1000, "int64")
-then = datetime(2024, 1, 1, tzinfo=timezone.utc)
+then = datetime(2024, 1, 1, tzinfo=UTC)
 times = [then + timedelta(seconds=seconds) for seconds in range(100_000)]
 
 # Timed statements get these as local names, as in a user's function.

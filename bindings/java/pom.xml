@@ -14,17 +14,17 @@
   </licenses>
 
   <properties>
-    <maven.compiler.release>11</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A fixed time makes the jars reproducible. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <checkout>${project.basedir}/../..</checkout>
     <!-- What the tests run against. CI names the finished jar. -->
     <tested>${project.build.outputDirectory}</tested>
-    <jackson2.version>2.21.4</jackson2.version>
-    <jackson3.version>3.1.8</jackson3.version>
-    <spring.version>6.2.19</spring.version>
-    <spring-boot.version>3.5.16</spring-boot.version>
+    <jackson2.version>2.23.1</jackson2.version>
+    <jackson3.version>3.3.1</jackson3.version>
+    <spring.version>7.1.1</spring.version>
+    <spring-boot.version>4.2.1</spring-boot.version>
   </properties>
 
   <dependencies>
@@ -32,14 +32,14 @@
     <dependency>
       <groupId>com.baomidou</groupId>
       <artifactId>mybatis-plus-core</artifactId>
-      <version>3.5.18</version>
+      <version>3.5.19</version>
       <optional>true</optional>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>
-      <version>2.21</version>
+      <version>2.23</version>
       <optional>true</optional>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
@@ -74,14 +74,14 @@
     <dependency>
       <groupId>org.hibernate.orm</groupId>
       <artifactId>hibernate-core</artifactId>
-      <version>6.6.53.Final</version>
+      <version>7.4.18.Final</version>
       <optional>true</optional>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>jakarta.persistence</groupId>
       <artifactId>jakarta.persistence-api</artifactId>
-      <version>3.1.0</version>
+      <version>3.2.0</version>
       <optional>true</optional>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
@@ -129,13 +129,6 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-actuator</artifactId>
-      <version>${spring-boot.version}</version>
-      <optional>true</optional>
-      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
       <version>${spring-boot.version}</version>
       <optional>true</optional>
@@ -143,15 +136,22 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-sql</artifactId>
+      <version>${spring-boot.version}</version>
+      <optional>true</optional>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
-      <version>4.2.0</version>
+      <version>${spring-boot.version}</version>
       <optional>true</optional>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.5</version>
+      <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -176,12 +176,24 @@
 
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals><goal>enforce</goal></goals>
+            <configuration>
+              <rules><requireMavenVersion><version>3.10</version></requireMavenVersion></rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.1</version>
+        <version>3.16.0</version>
         <configuration>
           <showWarnings>true</showWarnings>
           <compilerArgs>
@@ -195,9 +207,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.4</version>
+        <version>3.7.0</version>
         <configuration>
-          <argLine>-Xcheck:jni -XX:+DisplayVMOutputToStderr -Djava.io.tmpdir="${project.build.directory}"</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED -Xcheck:jni -XX:+DisplayVMOutputToStderr -Djava.io.tmpdir="${project.build.directory}"</argLine>
           <classesDirectory>${tested}</classesDirectory>
           <useModulePath>false</useModulePath>
           <failIfNoTests>true</failIfNoTests>
@@ -205,7 +217,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <version>3.5.1</version>
         <configuration>
           <archive>
             <manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest>
@@ -214,7 +226,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
         <configuration><excludeResources>true</excludeResources></configuration>
         <executions>
           <execution><goals><goal>jar-no-fork</goal></goals></execution>
@@ -222,7 +234,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
-        <version>3.11.2</version>
+        <version>3.12.0</version>
         <configuration>
           <doclint>all</doclint>
           <failOnWarnings>true</failOnWarnings>

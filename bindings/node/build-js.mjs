@@ -6,7 +6,7 @@ import { build } from "esbuild";
 const shared = {
   absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
   platform: "node",
-  target: "node20",
+  target: "node26",
   keepNames: true,
 };
 

@@ -7,8 +7,8 @@ JARS=$TOOLS/uniffi-jars
 maven_jar() {
     local name=${1#*:}
     local jar=$JARS/${name/:/-}${2:+-$2}.jar
-    [ -f "$jar" ] || { need mvn maven &&
-        mvn -q -B dependency:copy -Dartifact="$1:jar${2:+:$2}" -DoutputDirectory="$JARS" >&2; } || return
+    [ -f "$jar" ] ||
+        mvn -q -B dependency:copy -Dartifact="$1:jar${2:+:$2}" -DoutputDirectory="$JARS" >&2 || return
     echo "$jar"
 }
 
@@ -16,7 +16,7 @@ maven_jar() {
 kotlin_tools() {
     local jna
     # Its one dependency is a JDK, and the machine's own will do.
-    need java default-jdk-headless && conda_install kotlin --no-deps kotlin=2.3.20 &&
+    has java && conda_install kotlin --no-deps kotlin=2.3.20 &&
         jna=$(maven_jar net.java.dev.jna:jna:5.19.1) || return
     PATH=$TOOLS/kotlin/libexec/kotlin/bin:$PATH
     # shellcheck disable=SC2034 # The scripts that source this file read it.

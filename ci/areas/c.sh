@@ -29,8 +29,8 @@ ffi-c/write-header "$work/driftflake.h"
 diff -u include/driftflake.h "$work/driftflake.h" || die "run ffi-c/write-header"
 
 step "clang-format"
-if need clang-format-14 clang-format-14; then
-    clang-format-14 --dry-run --Werror include/*.hpp ffi-c/tests/*.{c,h,cpp,hpp} examples/*/*.c \
+if need clang-format-22 clang-format-22; then
+    clang-format-22 --dry-run --Werror include/*.hpp ffi-c/tests/*.{c,h,cpp,hpp} examples/*/*.c \
         examples/cpp/*.cpp bench/c/*.{c,h} tests/draw/*.c
 else
     skip "clang-format"
@@ -42,8 +42,8 @@ need pkg-config pkg-config || die "the C area needs pkg-config"
 export PKG_CONFIG_PATH=$package/lib/pkgconfig
 read -ra link < <(pkg-config --cflags --libs driftflake)
 link+=("-Wl,-rpath,$package/lib")
-c=(cc -std=c99 "${warnings[@]}")
-cpp=(c++ -std=c++17 "${warnings[@]}")
+c=(cc -std=c23 "${warnings[@]}")
+cpp=(c++ -std=c++23 "${warnings[@]}")
 # The storage of the library's idle threads counts as "possibly lost" at exit.
 memcheck=(valgrind -q --error-exitcode=1 --leak-check=full --fair-sched=yes
     --show-leak-kinds=definite --errors-for-leak-kinds=definite)
@@ -126,4 +126,4 @@ for snippet in $snippets; do
     "${compile[@]}" "$snippet" "${link[@]}" -o "$work/snippet"
     (cd "$work" && ./snippet)
 done
-cc -std=c11 "${warnings[@]}" -I"$package/include" -fsyntax-only bench/c/*.c
+"${c[@]}" -I"$package/include" -fsyntax-only bench/c/*.c

@@ -2,8 +2,10 @@
 source "$ROOT/ci/lib.sh"
 
 step "the core builds for a processor with no 64-bit atomics"
-if rust_target thumbv6m-none-eabi; then
-    cargo build --locked --profile firmware -p driftflake-firmware --target thumbv6m-none-eabi
+# Not every toolchain ships this target's library, so it is built from source, which is unstable.
+if [ -d "$(rustc --print sysroot)/lib/rustlib/src" ] || rustup component add rust-src; then
+    RUSTC_BOOTSTRAP=1 cargo build -Zbuild-std=core --locked --profile firmware \
+        -p driftflake-firmware --target thumbv6m-none-eabi
 else
     skip "the build for thumbv6m-none-eabi"
 fi
@@ -11,7 +13,7 @@ fi
 step "the no_std example resumes from its mark"
 cargo build --locked --profile firmware -p driftflake-firmware
 work=$(scratch firmware)
-cc -std=c11 -Wall -Wextra -Werror -o "$work/board" examples/firmware/board.c \
+cc -std=c23 -Wall -Wextra -Werror -o "$work/board" examples/firmware/board.c \
     "$CARGO_TARGET_DIR/firmware/libdriftflake_firmware.a"
 for _ in 1 2 3; do "$work/board" "$work/flash" 1 200000; done >"$work/ids"
 [ "$(wc -l <"$work/ids")" -eq 600000 ] || die "the board did not send all its IDs"

@@ -4,7 +4,7 @@ source "$ROOT/ci/lib.sh"
 source "$ROOT/ci/servers.sh"
 source "$ROOT/ci/frameworks.sh"
 
-if ! { need javac default-jdk-headless && need mvn maven && node_tools; }; then
+if ! { has javac && has mvn && node_tools; }; then
     skip "frameworks: a JDK, Maven and Node.js"
     exit 0
 fi

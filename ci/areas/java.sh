@@ -1,17 +1,17 @@
 # shellcheck shell=bash
-# Lints all Java code, then tests the jar in dist/ on the oldest, the default and any newer JDK.
+# Lints all Java code, then tests the jar in dist/.
 source "$ROOT/ci/lib.sh"
 
-FORMATTER_VERSION=1.28.0
+FORMATTER_VERSION=2.0.0
 
-if ! { need javac default-jdk-headless && need mvn maven; }; then
+if ! { has javac && has mvn; }; then
     skip "java: a JDK and Maven"
     exit 0
 fi
 
 step "java: format"
 formatter=$TOOLS/google-java-format-$FORMATTER_VERSION-all-deps.jar
-[ -f "$formatter" ] || mvn -B -q org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
+[ -f "$formatter" ] || mvn -B -q org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy \
     -Dartifact="com.google.googlejavaformat:google-java-format:$FORMATTER_VERSION:jar:all-deps" \
     -DoutputDirectory="$TOOLS"
 git ls-files -coz --exclude-standard '*.java' |
@@ -29,11 +29,7 @@ if [[ $TARGET == *-linux-* ]]; then
     readelf -d "$DIST"/java/native-*/*.so | grep NODELETE >/dev/null || die "the library can be unloaded"
 fi
 
-javas=(java)
-if conda_install jdk11 openjdk=11; then javas+=("$TOOLS/jdk11/bin/java"); else skip "java: JDK 11"; fi
-for newest in /usr/lib/jvm/*-25-*/bin/java; do
-    [ ! -x "$newest" ] || javas+=("$newest")
-done
+java=(java --enable-native-access=ALL-UNNAMED)
 
 step "java: compile the example, the docs' snippets, the tests and the benchmarks"
 mkdir snippets
@@ -47,7 +43,7 @@ for snippet in $snippets; do
         echo "}}"
     } >"snippets/$name.java"
 done
-javac --release 11 -Xlint:all -Werror -cp "$jar" -d classes "$ROOT/examples/java/Example.java" snippets/*
+javac -Xlint:all -Werror -cp "$jar" -d classes "$ROOT/examples/java/Example.java" snippets/*
 tests=(mvn -B -ntp -f "$ROOT/bindings/java/pom.xml" -Dtested="$jar")
 "${tests[@]}" -q test-compile
 mvn -B -q -f "$ROOT/bench/java/pom.xml" -Ddriftflake.jar="$jar" compile
@@ -58,35 +54,29 @@ run_example() {
     head -n 1 output | grep -Ex '[0-9]{19}' || die "the example printed: $(cat output)"
 }
 
-for java in "${javas[@]}"; do
-    step "java: $("$java" --version | sed -n 1p)"
-    "${tests[@]}" -Djvm="$(command -v "$java")" surefire:test 2>&1 | tee junit.log
-    # -Xcheck:jni only prints most of what it finds.
-    if grep -E 'WARNING in native method|WARNING: JNI|Warning: Calling other JNI' junit.log; then
-        die "-Xcheck:jni found a fault"
-    fi
+step "java: the tests"
+"${tests[@]}" surefire:test 2>&1 | tee junit.log
+# -Xcheck:jni only prints most of what it finds.
+if grep -E 'WARNING in native method|WARNING: JNI|Warning: Calling other JNI' junit.log; then
+    die "-Xcheck:jni found a fault"
+fi
 
-    # Without -Xrs, the check reports each signal that the caller ignores, as nohup does.
-    class_path=("$java" -Xcheck:jni -Xrs -cp "$jar:classes")
-    module_path=("$java" -Xcheck:jni -Xrs -p "$jar" --add-modules io.github.driftflake -cp classes)
-    if [[ $java == *-25-* ]]; then
-        class_path+=(--enable-native-access=ALL-UNNAMED)
-        module_path+=(--enable-native-access=io.github.driftflake)
-    fi
-    run_example "${class_path[@]}" Example
-    run_example "${module_path[@]}" Example
-done
+step "java: the example, on the class path and the module path"
+# Without -Xrs, the check reports each signal that the caller ignores, as nohup does.
+run_example "${java[@]}" -Xcheck:jni -Xrs -cp "$jar:classes" Example
+run_example java --enable-native-access=io.github.driftflake -Xcheck:jni -Xrs \
+    -p "$jar" --add-modules io.github.driftflake -cp classes Example
 
 step "java: the docs' snippets"
 for snippet in $snippets; do
-    DRIFTFLAKE_WORKER=1 java -ea -cp "$jar:classes" "$(basename "$snippet" .java)"
+    DRIFTFLAKE_WORKER=1 "${java[@]}" -ea -cp "$jar:classes" "$(basename "$snippet" .java)"
 done
 
 step "java: inside an application's own jar"
 cp -R classes fat
 (cd fat && jar -xf "$jar" io)
 jar -cfe fat.jar Example -C fat .
-run_example java -jar fat.jar
+run_example "${java[@]}" -jar fat.jar
 
 step "java: a temporary directory that is noexec or read-only"
 mkdir locked
@@ -96,7 +86,7 @@ with_locked() {
     unshare --map-root-user --mount sh -c 'mount -t tmpfs -o "$0" none locked && exec "$@"' "$@"
 }
 if with_locked ro true; then
-    example=(java -Djava.io.tmpdir="$work/locked" -jar)
+    example=("${java[@]}" -Djava.io.tmpdir="$work/locked" -jar)
     for option in noexec ro; do
         if with_locked $option "${example[@]}" fat.jar 2>error; then die "it loaded from a $option mount"; fi
         grep -E "$work/locked.*-Ddriftflake.tmpdir" error || die "an unclear error: $(cat error)"

@@ -25,7 +25,7 @@ run_example() {
 }
 
 step "Go"
-if need go golang-go && need pkg-config pkg-config; then
+if has go && need pkg-config pkg-config; then
     # Go's cache would keep the flags of an earlier run's package, which has another path.
     export CGO_CPPFLAGS=-I$work/package/include GOTOOLCHAIN=local
     [ -z "$(gofmt -l examples/go)" ] || die "run gofmt -w examples/go"

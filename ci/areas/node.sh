@@ -2,7 +2,7 @@
 # Lints all JavaScript and TypeScript, then tests the npm package as its users install it.
 source "$ROOT/ci/lib.sh"
 
-node_tools || { skip "node: Node.js 20 or later, with npm" && exit; }
+node_tools || { skip "node: Node.js 26 or later, with npm" && exit; }
 
 step "biome"
 biome ci --error-on-warnings --colors=off

@@ -14,7 +14,7 @@ if rust_target $arm && apt_install qemu-user libc6-arm64-cross && python_tools; 
     unoptimized env TARGET=$arm ci/package cli c
     work=$(scratch aarch64)
     run=(qemu-aarch64 -L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$DIST/$arm/c/lib")
-    python -m ziglang cc -target aarch64-linux-gnu -o "$work/draw" tests/draw/draw.c \
+    python -m ziglang cc -std=gnu23 -target aarch64-linux-gnu -o "$work/draw" tests/draw/draw.c \
         "-I$DIST/$arm/c/include" "-L$DIST/$arm/c/lib" -ldriftflake
     DRIFTFLAKE_WORKER=1 "${run[@]}" "$work/draw" 100000 >"$work/ids"
     "${run[@]}" "$DIST/$arm/bin/driftflake" next --worker 1 --count 100000 >>"$work/ids"

@@ -6,14 +6,6 @@ PACKAGE=$ROOT/bindings/python
 export PYTHONDONTWRITEBYTECODE=1
 python_tools
 
-# install_wheel NAME PYTHON WHEEL: prints the interpreter of an environment that has the wheel.
-install_wheel() {
-    local venv=$TOOLS/test-$1
-    make_venv "$venv" "$PACKAGE/tests/requirements.txt" "$2" || return
-    "$(venv_bin "$venv")/python" -m pip install -q --force-reinstall --no-index "$3" >&2 || return
-    echo "$(venv_bin "$venv")/python"
-}
-
 # run_tests PYTHON ARGUMENT...
 run_tests() { "$1" -m pytest -q -W error -p no:cacheprovider "$PACKAGE/tests" "${@:2}"; }
 
@@ -24,7 +16,10 @@ ruff check --no-cache "${sources[@]}"
 
 "$ROOT/ci/package" python
 wheel=$(echo "$DIST"/driftflake-*.whl)
-python=$(install_wheel python python3 "$wheel")
+cat "$PACKAGE"/tests/*requirements.txt >"$BUILD/python.txt"
+make_venv "$TOOLS/test-python" "$BUILD/python.txt"
+python=$(venv_bin "$TOOLS/test-python")/python
+"$python" -m pip install -q --force-reinstall --no-index "$wheel"
 cd "$(scratch python)" || exit
 
 step "python: the example and the docs' snippets"
@@ -43,27 +38,19 @@ mypy --strict --python-executable "$python" "${programs[@]}"
 python -m pip install -q --no-index --target wheel "$wheel"
 PYTHONPATH=wheel MYPYPATH=wheel stubtest driftflake._native
 
-step "python: the abi3 wheel"
-if apt_install uwsgi-core uwsgi-plugin-python3; then
-    run_tests "$python"
-else
-    skip "python: uWSGI"
-    run_tests "$python" -k "not uwsgi"
-fi
+step "python: the wheel"
+run_tests "$python"
 
-step "python: the same wheel on Python 3.10"
-if conda_install python-3.10 python=3.10 pip; then
-    oldest=$(install_wheel python-3.10 "$TOOLS/python-3.10/bin/python" "$wheel")
-    run_tests "$oldest" -k "not test_servers"
-else
-    skip "python: Python 3.10"
-fi
-
-step "python: the free-threaded wheel"
-if conda_install python-3.14t python-freethreading=3.14 pip; then
-    free=$(install_wheel python-3.14t "$TOOLS/python-3.14t/bin/python" "$DIST"/python-free-threaded/*.whl)
-    "$free" -c "import driftflake, sys; assert not sys._is_gil_enabled()"
-    run_tests "$free" -k "not test_servers"
+# conda-forge has no free-threaded 3.15 to load the wheel in, so the module is built for 3.14.
+step "python: the same source without the GIL"
+if free_threaded_python; then
+    site=$(scratch site)
+    python -m pip install -q --no-index --target "$site" "$wheel"
+    rm "$site"/driftflake/*.so
+    built=$(PYO3_PYTHON=$FREE_THREADED_PYTHON PYO3_BUILD_EXTENSION_MODULE=1 build_release driftflake-python)
+    cp "$built/libdriftflake_python.so" "$site/driftflake/_native.so"
+    PYTHONPATH=$site "$FREE_THREADED_PYTHON" -c "import driftflake, sys; assert not sys._is_gil_enabled()"
+    PYTHONPATH=$site run_tests "$FREE_THREADED_PYTHON" -k "not test_servers"
 else
     skip "python: free-threaded Python"
 fi

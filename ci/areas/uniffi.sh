@@ -36,7 +36,7 @@ check_ruby() {
 
 check_kotlin() {
     local snippets snippet classpath=$KOTLIN_RUNTIME:$junit:$hamcrest
-    local java=(java -Djna.library.path=package -cp "classes:$classpath")
+    local java=(java --enable-native-access=ALL-UNNAMED -Djna.library.path=package -cp "classes:$classpath")
     local own=("$SOURCES"/tests/*.kt "$ROOT"/{examples/kotlin,bench/uniffi}/*.kt)
     java -XX:TieredStopAtLevel=1 -jar "$ktlint" "${own[@]}"
     snippets=$(doc_snippets "$PAGE" kotlin kt)

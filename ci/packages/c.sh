@@ -2,7 +2,7 @@
 # The C and C++ package: headers, libraries, and files for pkg-config and CMake, in $OUT/c.
 source "$ROOT/ci/lib.sh"
 
-need cmake cmake || die "the C package needs cmake"
+has cmake || die "the C package needs CMake 4.4"
 built=$(build_release driftflake-c)
 
 tree=$BUILD/c-$TARGET

@@ -5,8 +5,8 @@
 # dist/<target>/, where a cross build leaves it, and run it again: it takes in their libraries.
 source "$ROOT/ci/lib.sh"
 
-if ! { need javac default-jdk-headless && need mvn maven; }; then
-    die "the jar needs JDK 17 or later, and Maven"
+if ! { has javac && has mvn; }; then
+    die "the jar needs JDK 25 and Maven 3.10"
 fi
 
 case $TARGET in

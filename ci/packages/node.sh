@@ -5,7 +5,7 @@
 # it. So to merge platforms, put what they built in dist/<target>/ and package for this machine last.
 source "$ROOT/ci/lib.sh"
 
-node_tools || die "the npm package needs Node.js 20 or later, with npm"
+node_tools || die "the npm package needs Node.js 26 or later, with npm"
 [ "$(node -p 'require("./package.json").version')" = "$VERSION" ] ||
     die "package.json must have the version of Cargo.toml, $VERSION"
 

@@ -1,5 +1,6 @@
 //! Standard output, and progress on a terminal.
 
+use core::fmt::NumBuffer;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::time::{Duration, Instant};
 
@@ -14,8 +15,8 @@ pub fn stdout() -> Out {
     BufWriter::with_capacity(128 * 1024, io::stdout().lock())
 }
 
-pub fn write_number(out: &mut impl Write, number: impl itoa::Integer) -> io::Result<()> {
-    out.write_all(itoa::Buffer::new().format(number).as_bytes())
+pub fn write_number(out: &mut impl Write, number: i64) -> io::Result<()> {
+    out.write_all(number.format_into(&mut NumBuffer::new()).as_bytes())
 }
 
 /// Writes an ID and ends the line.

@@ -28,18 +28,18 @@ static int show_health(driftflake_generator *ids) {
     driftflake_entry *entries;
     int status = driftflake_status(ids, &entries);
     if (status != DRIFTFLAKE_OK) return status;
-    for (const driftflake_entry *entry = entries; entry->name != NULL; entry++) {
+    for (const driftflake_entry *entry = entries; entry->name != nullptr; entry++) {
         printf("%s: %s\n", entry->name, entry->text);
     }
     driftflake_free_entries(entries);
     return DRIFTFLAKE_OK;
 }
 
-int main(void) {
+int main() {
     // A fixed worker number is for one machine.
-    const char *options[] = {"worker", "1", NULL};
-    driftflake_generator *ids = NULL;
-    driftflake_layout *layout = NULL;
+    const char *options[] = {"worker", "1", nullptr};
+    driftflake_generator *ids = nullptr;
+    driftflake_layout *layout = nullptr;
 
     int status = driftflake_open(options, &ids);
     if (status == DRIFTFLAKE_OK) status = driftflake_layout_of(ids, &layout);

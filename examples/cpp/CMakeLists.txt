@@ -1,6 +1,6 @@
 # With the package installed:  cmake -B build -DCMAKE_PREFIX_PATH=<the package's directory>
 # Straight from git:           cmake -B build -DDRIFTFLAKE_GIT_URL=<the repository's URL>
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(example CXX)
 
 if(DRIFTFLAKE_GIT_URL)
@@ -13,5 +13,4 @@ endif()
 find_package(Threads REQUIRED)
 
 add_executable(example main.cpp)
-target_compile_features(example PRIVATE cxx_std_17)
 target_link_libraries(example PRIVATE driftflake::driftflake Threads::Threads)

@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <future>
-#include <iostream>
+#include <print>
 
 #include <driftflake.hpp>
 
@@ -14,13 +14,12 @@ int main() try {
 
     const driftflake::Layout layout = ids.layout();
     const driftflake::Decoded parts = layout.decode(id);
-    std::cout << id << " was made by worker " << parts.worker << " at Unix millisecond "
-              << parts.timestamp_ms << '\n';
-    for (const std::int64_t other : batch.get()) std::cout << other << '\n';
+    std::println("{} was made by worker {} at {} UTC", id, parts.worker, parts.time());
+    for (const std::int64_t other : batch.get()) std::println("{}", other);
 
     const auto range = layout.id_range(parts.time() - std::chrono::minutes(1), parts.time());
-    std::cout << "WHERE id BETWEEN " << range.lowest << " AND " << range.highest << '\n';
+    std::println("WHERE id BETWEEN {} AND {}", range.lowest, range.highest);
 } catch (const driftflake::Error &error) {
-    std::cerr << error.code() << ": " << error.what() << '\n';
+    std::println(stderr, "{}: {}", error.code(), error.what());
     return 1;
 }

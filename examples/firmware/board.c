@@ -11,14 +11,14 @@ void firmware_run(uint64_t worker, uint64_t count);
 static const char *flash_path;
 static int64_t uptime_us;
 
-void board_halt(void) { exit(HALTED); }
+void board_halt() { exit(HALTED); }
 
 /* A timer that counts from power-on. Each reading costs a microsecond. */
-int64_t board_uptime_us(void) { return ++uptime_us; }
+int64_t board_uptime_us() { return ++uptime_us; }
 
 void board_sleep_us(int64_t time_us) { uptime_us += time_us; }
 
-int64_t board_load_mark(void) {
+int64_t board_load_mark() {
     int64_t mark_us = 0;
     FILE *flash = fopen(flash_path, "rb");
     if (flash && (fread(&mark_us, sizeof mark_us, 1, flash) != 1 || fclose(flash) != 0)) {
@@ -37,7 +37,7 @@ void board_save_mark(int64_t mark_us) {
 void board_send_id(int64_t id) { printf("%" PRId64 "\n", id); }
 
 /* The prebuilt core library of a PC names this symbol. Nothing unwinds, so it is never called. */
-void rust_eh_personality(void) { board_halt(); }
+void rust_eh_personality() { board_halt(); }
 
 int main(int argc, char **argv) {
     if (argc != 4) {
@@ -45,6 +45,6 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     flash_path = argv[1];
-    firmware_run(strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
+    firmware_run(strtoull(argv[2], nullptr, 10), strtoull(argv[3], nullptr, 10));
     return EXIT_SUCCESS;
 }

@@ -2,6 +2,7 @@
 package main
 
 // #cgo pkg-config: driftflake
+// #cgo CFLAGS: -std=c23
 // #include <stdlib.h>
 // #include <driftflake.h>
 import "C"

@@ -2,7 +2,7 @@
 
 import { Generator } from "driftflake";
 
-const ids = await Generator.open({ worker: 1 });
+await using ids = await Generator.open({ worker: 1 });
 
 const id = ids.nextId();
 console.log(id);
@@ -13,5 +13,3 @@ console.log(`${batch.length} IDs, from ${batch[0]} to ${batch.at(-1)}`);
 
 const { time, worker } = ids.decode(id);
 console.log(`made at ${time.toISOString()} by worker ${worker}`);
-
-await ids.closeAsync();

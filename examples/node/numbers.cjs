@@ -2,6 +2,5 @@
 
 const { Generator } = require("driftflake");
 
-const ids = new Generator({ layout: "yitter", worker: 1 });
+using ids = new Generator({ layout: "yitter", worker: 1 });
 console.log(JSON.stringify({ id: ids.nextNumber() }));
-ids.close();

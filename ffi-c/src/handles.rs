@@ -111,7 +111,7 @@ macro_rules! handle {
 pub(crate) use handle;
 
 pub(crate) fn insert<H: Handle>(object: H::Object) -> Result<*mut H> {
-    let serial = NEXT_SERIAL.fetch_update(Relaxed, Relaxed, |serial| serial.checked_add(1));
+    let serial = NEXT_SERIAL.try_update(Relaxed, Relaxed, |serial| serial.checked_add(1));
     let serial = serial.map_err(|_| {
         Error::new(ErrorKind::State, "this process has used up its handles; restart it")
     })?;

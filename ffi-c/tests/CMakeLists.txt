@@ -1,8 +1,7 @@
 # Tests of the installed package. ci/areas/c.sh builds and runs them.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(driftflake_tests C CXX)
 
-set(CMAKE_CXX_STANDARD 17)
 find_package(driftflake 0.1 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)

@@ -11,7 +11,7 @@ int main(int argc, char **argv) {
     require(argc == 2, "a store is given");
     require(!strcmp(sqlite3_sourceid(), SQLITE_SOURCE_ID), "the program has the system's SQLite");
 
-    const char *options[] = {"store", argv[1], "create", "true", "strict", "true", NULL};
+    const char *options[] = {"store", argv[1], "create", "true", "strict", "true", nullptr};
     driftflake_sequence *orders;
     int64_t id;
     require(!driftflake_sequence_open("orders", options, &orders), "open");

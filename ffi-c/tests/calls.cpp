@@ -30,19 +30,20 @@ TEST_F(Calls, HugeBatchIsRefusedBeforeMemoryIsTouched) {
     std::int64_t one;
     const auto too_many = is_error("invalid_argument", "a batch has 0 to");
     EXPECT_THAT(failure_of([&] { return ids.next_ids(SIZE_MAX); }), too_many);
-    EXPECT_THAT(failure_of([&] { ids.fill(&one, SIZE_MAX); }), too_many);
+    EXPECT_THAT(failure_of([&] { ids.fill({&one, SIZE_MAX - 1}); }), too_many);
 }
 
 TEST_F(Calls, TrySaysWhenToComeBack) {
     const Generator ids{
         {"worker", "1"}, {"max_drift", "0"}, {"tick", "200ms"}, {"sequence_bits", "1"}};
     driftflake::Attempt attempt;
-    for (int i = 0; i < 1000 && attempt.index() == 0; i++) attempt = ids.try_next_id();
-    const auto wait = std::get<std::chrono::microseconds>(attempt);
+    for (int i = 0; i < 1000 && attempt; i++) attempt = ids.try_next_id();
+    ASSERT_FALSE(attempt);
+    const auto wait = attempt.error();
     EXPECT_GT(wait, 0us);
     EXPECT_LE(wait, 400ms);
     std::this_thread::sleep_for(wait);
-    EXPECT_GT(std::get<std::int64_t>(ids.try_next_id()), 0);
+    EXPECT_GT(ids.try_next_id().value(), 0);
 }
 
 TEST_F(Calls, StatusHasTypedEntries) {
@@ -142,9 +143,7 @@ TEST_F(Calls, TextWithANulIsRefused) {
     const std::string text{'1', '\0', '2'};
     EXPECT_THAT(failure_of([&] { return driftflake::parse_id(text); }),
                 is_error("invalid_id", "NUL"));
-    EXPECT_THAT(failure_of([&] {
-                    return Generator{{"worker", text}};
-                }),
+    EXPECT_THAT(failure_of([&] { return Generator{{"worker", text}}; }),
                 is_error("invalid_option", "NUL"));
 }
 

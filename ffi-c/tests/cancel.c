@@ -11,7 +11,7 @@
 
 // Two IDs a millisecond, so the batch would take over eight minutes.
 enum { BATCH = 1000000 };
-static const char *const SLOW[] = {"worker", "1", "sequence_bits", "1", NULL};
+static const char *const SLOW[] = {"worker", "1", "sequence_bits", "1", nullptr};
 
 static driftflake_generator *ids;
 static bool has_finished;
@@ -23,7 +23,7 @@ static void *wait_for_batch(void *unused) {
     return unused;
 }
 
-static int64_t count_waits(void) {
+static int64_t count_waits() {
     driftflake_entry *entries;
     require(!driftflake_status(ids, &entries), "status");
     int64_t waits = driftflake_find_entry(entries, "waits")->integer;
@@ -65,7 +65,7 @@ static void *return_while_cancelled(void *unused) {
 static pthread_t start(void *(*run)(void *)) {
     pthread_t thread;
     has_finished = false;
-    require(!pthread_create(&thread, NULL, run, NULL), "pthread_create");
+    require(!pthread_create(&thread, nullptr, run, nullptr), "pthread_create");
     return thread;
 }
 
@@ -75,7 +75,7 @@ static bool ends_cancelled(pthread_t thread) {
     return result == PTHREAD_CANCELED;
 }
 
-int main(void) {
+int main() {
     require(!driftflake_open(SLOW, &ids), "open");
     const int64_t waits = count_waits();
     pthread_t thread = start(wait_for_batch);

@@ -48,14 +48,14 @@ static void start(int process) {
 }
 
 int main(int argc, char **argv) {
-    taken =
-        mmap(NULL, ALL * sizeof *taken, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    taken = mmap(nullptr, ALL * sizeof *taken, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+                 -1, 0);
     require(taken != MAP_FAILED, "mmap");
     if (argc > 1) {
-        const char *options[] = {"store", argv[1], "create", "true", "step", "100000", NULL};
+        const char *options[] = {"store", argv[1], "create", "true", "step", "100000", nullptr};
         require(!driftflake_sequence_open("orders", options, &orders), "open");
     } else {
-        const char *options[] = {"worker", "1", NULL};
+        const char *options[] = {"worker", "1", nullptr};
         require(!driftflake_open(options, &ids), "open");
     }
     draw(taken, BEFORE, 0);

@@ -34,11 +34,11 @@ TEST_F(Sequences, BatchesAreDense) {
 TEST_F(Sequences, TryStartsAFetch) {
     const Sequence ids = orders();
     driftflake::Attempt attempt = ids.try_next_id();
-    while (const auto *wait = std::get_if<std::chrono::microseconds>(&attempt)) {
-        std::this_thread::sleep_for(*wait);
+    while (!attempt) {
+        std::this_thread::sleep_for(attempt.error());
         attempt = ids.try_next_id();
     }
-    EXPECT_EQ(std::get<std::int64_t>(attempt), 1);
+    EXPECT_EQ(attempt.value(), 1);
     EXPECT_EQ(number_in_status(ids, "waits"), 0);
 }
 
@@ -46,7 +46,7 @@ TEST_F(Sequences, StrictClientsTakeTurns) {
     const Sequence first = orders({{"strict", "true"}}), second = orders({{"strict", "true"}});
     EXPECT_EQ(first.next_id(), 1);
     EXPECT_THAT(second.next_ids(2), ElementsAre(2, 3));
-    EXPECT_EQ(std::get<std::int64_t>(first.try_next_id()), 4);
+    EXPECT_EQ(first.try_next_id().value(), 4);
     EXPECT_EQ(second.next_id(), 5);
 }
 

@@ -13,7 +13,7 @@ static void check(int status) {
 }
 
 int main(int argc, char **argv) {
-    const char *options[] = {NULL};
+    const char *options[] = {nullptr};
     driftflake_generator *ids;
     check(driftflake_open(options, &ids));
     for (long left = argc > 1 ? atol(argv[1]) : 1; left > 0; left--) {

@@ -16,8 +16,8 @@ static int open_once(const char *name) {
     if (generator || sequence) {
         return 0;
     }
-    return name ? driftflake_sequence_open(name, NULL, &sequence)
-                : driftflake_open(NULL, &generator);
+    return name ? driftflake_sequence_open(name, nullptr, &sequence)
+                : driftflake_open(nullptr, &generator);
 }
 
 static int draw(const char *verb, int64_t *ids, size_t count) {
@@ -35,7 +35,7 @@ static int draw(const char *verb, int64_t *ids, size_t count) {
 
 static void reply(int status, const int64_t *ids, size_t count) {
     if (status == 0) {
-        printf("ok %lld\n", (long long)time(NULL));
+        printf("ok %lld\n", (long long)time(nullptr));
         fwrite(ids, sizeof *ids, count, stdout);
     } else {
         printf("%s %s\n", driftflake_error_name(status), driftflake_last_error());
@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
     while (scanf("%7s %zu", verb, &count) == 2) {
         int64_t *ids = calloc(count, sizeof *ids);
         assert(ids);
-        int status = open_once(argc > 1 ? argv[1] : NULL);
+        int status = open_once(argc > 1 ? argv[1] : nullptr);
         if (status != 0 || strcmp(verb, "fork") != 0) {
             reply(status != 0 ? status : draw(verb, ids, count), ids, count);
         } else if (fork() == 0) {

@@ -1,11 +1,10 @@
 """The guards against faults, each with the edit that takes it out. They are listed in guards/."""
 
 import contextlib
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import tomllib
 
 
 @dataclass(frozen=True)

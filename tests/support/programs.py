@@ -21,7 +21,14 @@ def build_c(name, folder):
 def build_java(name, folder, *options):
     jar = next(DIST.glob("driftflake-*.jar"))
     run("javac", "-Xlint:all", "-Werror", "-cp", jar, "-d", folder, SOURCES / f"{name}.java")
-    return ["java", *options, "-cp", f"{jar}{os.pathsep}{folder}", name]
+    return [
+        "java",
+        "--enable-native-access=ALL-UNNAMED",
+        *options,
+        "-cp",
+        f"{jar}{os.pathsep}{folder}",
+        name,
+    ]
 
 
 def install_for_node(folder):

@@ -62,7 +62,7 @@ def run(*command, **options):
 def succeeds(action):
     try:
         return action() is not False
-    except (AssertionError, OSError):
+    except AssertionError, OSError:
         return False
 
 

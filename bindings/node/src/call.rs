@@ -59,7 +59,7 @@ fn throw(env: Env, state: &State, error: &Error) {
 }
 
 /// A plain `Error` with a `code`, which JavaScript turns into a `DriftflakeError`. Calling that
-/// class from here would crash Node.js 20 when the stack is nearly full.
+/// class from here would run JavaScript, on a stack that may be nearly full.
 pub(crate) fn to_js(error: &Error) -> JsError<&'static str> {
     napi::Error::new(error.kind().name(), error.message()).into()
 }

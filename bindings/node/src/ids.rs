@@ -1,5 +1,6 @@
 //! Taking IDs from a generator or a sequence, and closing it.
 
+use core::fmt::NumBuffer;
 use std::fmt;
 
 use driftflake::{Attempt, Error, MAX_SAFE_INTEGER, Value};
@@ -19,7 +20,7 @@ pub(crate) fn next_id(call: &Call<'_, 1>) -> Reply {
 #[inline]
 pub(crate) fn next_string(call: &Call<'_, 1>) -> Reply {
     let id = call.source().next_id()?;
-    let text = call.env.create_string_latin1(itoa::Buffer::new().format(id));
+    let text = call.env.create_string_latin1(id.format_into(&mut NumBuffer::new()));
     Ok(text.map_err(unexpected)?.raw())
 }
 

@@ -1,22 +1,20 @@
 import builtins
-from collections.abc import Iterable
+from collections.abc import Buffer, Iterable
 from datetime import datetime, timedelta
 from os import PathLike
 from typing import (
-    Any,
     ClassVar,
     Final,
     Literal,
+    NotRequired,
     Protocol,
+    Self,
     SupportsIndex,
-    TypeAlias,
     TypedDict,
     final,
     type_check_only,
 )
 from uuid import UUID
-
-from typing_extensions import Buffer, NotRequired, Self
 
 __all__ = [
     "MAX_BATCH",
@@ -75,17 +73,11 @@ __all__ = [
 __version__: Final[str]
 MAX_BATCH: Final[int]
 
-_Option: TypeAlias = SupportsIndex | str | timedelta | datetime | PathLike[str] | None
-_Id: TypeAlias = SupportsIndex | str
-_Time: TypeAlias = datetime | SupportsIndex
-_Form: TypeAlias = Literal["base32", "base62", "hex", "decimal"]
-_Version: TypeAlias = Literal[7, 4, 1]
-
-# NumPy's stubs declare its arrays to be buffers only from Python 3.12.
-@type_check_only
-class _Array(Protocol):
-    @property
-    def __array_interface__(self) -> dict[str, Any]: ...
+type _Option = SupportsIndex | str | timedelta | datetime | PathLike[str] | None
+type _Id = SupportsIndex | str
+type _Time = datetime | SupportsIndex
+type _Form = Literal["base32", "base62", "hex", "decimal"]
+type _Version = Literal[7, 4, 1]
 
 @type_check_only
 class _BsonObjectId(Protocol):
@@ -131,7 +123,7 @@ class _Source:
     def next_id(self) -> int: ...
     def try_next_id(self) -> int: ...
     def next_ids(self, count: SupportsIndex) -> list[int]: ...
-    def fill(self, buffer: Buffer | _Array, /) -> None: ...
+    def fill(self, buffer: Buffer, /) -> None: ...
     def close(self) -> None: ...
     @property
     def closed(self) -> bool: ...

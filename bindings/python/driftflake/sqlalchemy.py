@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import BigInteger, Connection, Dialect, Engine, event
@@ -25,7 +25,6 @@ from ._native import Generator, StoreError, WouldBlockError
 
 __all__ = ["IdDefault", "id_column", "next_id"]
 
-_T = TypeVar("_T")
 
 # Each engine has a dialect of its own.
 _connect_arguments: WeakKeyDictionary[Dialect, tuple[list[Any], dict[str, Any]]]
@@ -45,7 +44,7 @@ class IdDefault:
         ids = self.generator(context.root_connection)
         try:
             return ids.try_next_id()
-        except (StoreError, WouldBlockError):
+        except StoreError, WouldBlockError:
             return _wait(context.dialect, ids.next_id)
 
     def generator(self, connection: Connection) -> Generator:
@@ -107,6 +106,6 @@ def _database(connection: Connection) -> str | None:
     return database_url(dialect.name, keywords) if keywords or positional else None
 
 
-def _wait(dialect: Dialect, call: Callable[[], _T]) -> _T:
+def _wait[T](dialect: Dialect, call: Callable[[], T]) -> T:
     """Make a call that may block, but not on an async engine's event loop."""
     return await_only(asyncio.to_thread(call)) if dialect.is_async else call()

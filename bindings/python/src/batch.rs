@@ -1,8 +1,8 @@
 //! Many IDs in one call: as a list, or in a caller's buffer.
 //!
 //! IDs are made in private memory, a chunk at a time. For a buffer, a `memoryview` copies them
-//! over. So Rust never holds a reference that another thread can write through, alignment does not
-//! matter, and the limited API of Python 3.10, which has no buffer protocol, is enough.
+//! over. So Rust never holds a reference that another thread can write through, and alignment does
+//! not matter.
 
 use std::fmt::Display;
 

@@ -5,7 +5,7 @@ import pickle
 import sys
 import time
 import weakref
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import driftflake
@@ -162,7 +162,7 @@ def test_a_repeatable_generator_depends_on_its_options_alone(monkeypatch, state_
 
 
 def test_a_layout_near_its_end_warns_the_caller_once():
-    epoch = datetime.now(timezone.utc).replace(microsecond=0) - timedelta(days=1)
+    epoch = datetime.now(UTC).replace(microsecond=0) - timedelta(days=1)
     with pytest.warns(RuntimeWarning, match="this layout ends at") as warnings:
         driftflake.Generator(worker=1, layout="time:30,worker:4,sequence:8", epoch=epoch).next_id()
     assert [warning.filename for warning in warnings] == [__file__]

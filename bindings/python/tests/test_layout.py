@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
 import driftflake
@@ -7,7 +7,7 @@ import pytest
 from driftflake import Layout
 
 TWEET = 1541815603606036480
-TWEETED = datetime(2022, 6, 28, 16, 7, 40, 105_000, timezone.utc)
+TWEETED = datetime(2022, 6, 28, 16, 7, 40, 105_000, UTC)
 
 
 @pytest.mark.parametrize("id_", [f" {TWEET}\n", numpy.int64(TWEET), Decimal(TWEET)])
@@ -35,7 +35,7 @@ def test_parts_and_layouts_are_values():
 
 def test_a_distant_time_is_exact():
     parts = driftflake.decode(250_000_000_000_001 << 1, "time:50,sequence:1", epoch=0)
-    assert parts.time == datetime(9892, 3, 8, 12, 26, 40, 1000, timezone.utc)
+    assert parts.time == datetime(9892, 3, 8, 12, 26, 40, 1000, UTC)
 
 
 def test_id_range_holds_exactly_the_ids_of_a_span(ids):

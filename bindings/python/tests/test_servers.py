@@ -8,10 +8,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import driftflake
 import pytest
 
-SITE_PACKAGES = Path(driftflake.__file__).parents[1]
+UWSGI = Path(sys.executable).with_name("uwsgi")
 CLIENTS, REQUESTS_EACH, IDS_A_REQUEST = 4, 600, 100
 
 APPLICATION = f"""
@@ -36,10 +35,10 @@ def gunicorn(listener):
 
 def uwsgi(listener):
     options = (
-        "--plugin python3 --master --processes 8 --max-requests 100 --min-worker-lifetime 0 "
+        "--master --processes 8 --max-requests 100 --min-worker-lifetime 0 "
         "--die-on-term --need-app --disable-logging --wsgi-file app.py"
     )
-    return ["uwsgi", *options.split(), "--http-socket", listener, "--pythonpath", SITE_PACKAGES]
+    return [UWSGI, *options.split(), "--http-socket", listener, "--virtualenv", sys.prefix]
 
 
 def get(port):

@@ -4,7 +4,6 @@ import copy
 import inspect
 import os
 import pickle
-import sys
 import time
 import uuid
 from datetime import datetime, timedelta, timezone
@@ -52,7 +51,7 @@ def test_a_uuid_is_like_any_other():
 
 def test_the_uuid_module_agrees_on_time_and_names():
     first, seventh = driftflake.uuid1(), driftflake.uuid7()
-    seventh_ms = seventh.time if sys.version_info >= (3, 14) else seventh.int >> 80
+    seventh_ms = seventh.time
     for made, unix_ms in (first, (first.time - GREGORIAN_OFFSET) // 10_000), (seventh, seventh_ms):
         assert round(driftflake.uuid_time(made).timestamp() * 1000) == unix_ms
         assert abs(unix_ms / 1000 - time.time()) < 60

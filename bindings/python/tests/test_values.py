@@ -1,7 +1,7 @@
 """The values that the tests of every language read."""
 
 import re
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from uuid import UUID
 
@@ -49,7 +49,7 @@ def test_decode(options, id_, expected, convert):
     parts = driftflake.decode(convert(id_), **options)
     assert parts.id == int(id_)
     assert parts.timestamp_ms == fields.pop("timestamp_ms")
-    assert parts.time == datetime.fromisoformat(fields.pop("time").replace("Z", "+00:00"))
+    assert parts.time == datetime.fromisoformat(fields.pop("time"))
     assert parts.sequence == fields.pop("sequence")
     assert list(parts.fields.items()) == list(fields.items())
     assert parts.worker == fields["worker"]
@@ -76,7 +76,7 @@ def values(kind):
 
 
 def moment(unix_ms):
-    return datetime.fromtimestamp(0, timezone.utc) + timedelta(milliseconds=int(unix_ms))
+    return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=int(unix_ms))
 
 
 @values("text")

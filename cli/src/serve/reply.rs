@@ -1,5 +1,7 @@
 //! Building responses.
 
+use core::fmt::NumBuffer;
+
 use hyper::body::Bytes;
 use hyper::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue, X_CONTENT_TYPE_OPTIONS};
 use hyper::{Response, StatusCode};
@@ -48,7 +50,7 @@ pub fn ids(content_type: HeaderValue, [before, between, after]: [&str; 3], ids: 
         if index > 0 {
             body += between;
         }
-        body += itoa::Buffer::new().format(id);
+        body += id.format_into(&mut NumBuffer::new());
     }
     body += after;
     uncached(content_type, body.into())

@@ -118,7 +118,7 @@ impl Word {
 
     /// Applies `change` unless it declines, and returns the value before.
     pub(crate) fn update(&self, change: impl FnMut(u64) -> Option<u64>) -> Option<u64> {
-        self.atomic().fetch_update(SeqCst, SeqCst, change).ok()
+        self.atomic().try_update(SeqCst, SeqCst, change).ok()
     }
 
     /// Replaces `old` with `new`, or returns the value found instead.

@@ -5,13 +5,19 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>3.5.16</version>
+    <version>4.2.1</version>
     <relativePath/>
   </parent>
 
   <groupId>io.github.driftflake</groupId>
   <artifactId>driftflake-adapter-tests</artifactId>
   <version>0</version>
+
+  <properties>
+    <java.version>25</java.version>
+    <jackson-2-bom.version>2.23.1</jackson-2-bom.version>
+    <jackson-bom.version>3.3.1</jackson-bom.version>
+  </properties>
 
   <!-- The caller installs the finished jar, and sets driftflakeVersion. -->
   <dependencies>
@@ -40,7 +46,7 @@
     <dependency>
       <groupId>org.mybatis</groupId>
       <artifactId>mybatis</artifactId>
-      <version>3.5.19</version>
+      <version>3.6.0</version>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
@@ -63,9 +69,8 @@
       <artifactId>spring-boot-starter-test</artifactId>
     </dependency>
     <dependency>
-      <groupId>tools.jackson.core</groupId>
+      <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>3.1.8</version>
     </dependency>
   </dependencies>
 
@@ -74,7 +79,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
           <failIfNoTests>true</failIfNoTests>
         </configuration>
       </plugin>

@@ -23,7 +23,7 @@ pub(crate) fn strings(env: &mut Env<'_>, array: &Strings<'_>) -> Result<Vec<Stri
 
 /// Reads names and values that alternate.
 pub(crate) fn options(env: &mut Env<'_>, pairs: &Strings<'_>) -> Result<Builder> {
-    Ok(strings(env, pairs)?.chunks_exact(2).map(|pair| (&pair[0], &pair[1])).collect())
+    Ok(strings(env, pairs)?.as_chunks().0.iter().map(|[name, value]| (name, value)).collect())
 }
 
 /// Makes a `LinkedHashMap`, which keeps the order.

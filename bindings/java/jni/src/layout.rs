@@ -80,7 +80,8 @@ pub fn id_range<'local>(
 ) -> JLongArray<'local> {
     guard_with_env(env, |env| {
         let above = convert::strings(env, &above)?;
-        let above: Vec<_> = above.chunks_exact(2).map(field_value).collect::<Result<_, _>>()?;
+        let above: Vec<_> =
+            above.as_chunks().0.iter().map(field_value).collect::<Result<_, _>>()?;
         let range = layout.get().id_range(from_ms..=to_ms, &above).map_err(Error::from)?;
         let ends = JLongArray::new(env, 2)?;
         ends.set_region(env, 0, &[*range.start(), *range.end()])?;
@@ -88,8 +89,7 @@ pub fn id_range<'local>(
     })
 }
 
-fn field_value(pair: &[String]) -> driftflake::Result<(&str, u64)> {
-    let (name, value) = (&pair[0], &pair[1]);
+fn field_value([name, value]: &[String; 2]) -> driftflake::Result<(&str, u64)> {
     let message = || format!("{name} must be a whole number, 0 or more, not {value}");
     Ok((name, value.parse().map_err(|_| Error::new(ErrorKind::InvalidArgument, message()))?))
 }

@@ -11,9 +11,9 @@ module io.github.driftflake {
   requires static org.hibernate.orm.core;
   requires static spring.beans;
   requires static spring.boot;
-  requires static spring.boot.actuator;
   requires static spring.boot.autoconfigure;
   requires static spring.boot.health;
+  requires static spring.boot.sql;
   requires static spring.context;
   requires static spring.core;
   requires static spring.orm;

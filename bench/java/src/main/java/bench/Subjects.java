@@ -33,6 +33,7 @@ final class Subjects {
         .build();
   }
 
+  @SuppressWarnings("restricted")
   static LongSupplier open(String subject, int sequenceBits) {
     int workerBits = BITS_BELOW_TIME - sequenceBits;
     return switch (subject) {

@@ -90,11 +90,7 @@ public final class Decoded {
 
   @Override
   public boolean equals(Object other) {
-    if (!(other instanceof Decoded)) {
-      return false;
-    }
-    Decoded that = (Decoded) other;
-    return id == that.id
+    return other instanceof Decoded that && id == that.id
         && timestampMs == that.timestampMs
         && sequence() == that.sequence()
         && fields().equals(that.fields());

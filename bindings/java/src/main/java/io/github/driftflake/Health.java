@@ -4,7 +4,7 @@ import java.util.Collections;
 import java.util.Map;
 
 /** What {@link Status} and {@link SequenceStatus} have in common. */
-public abstract class Health {
+public abstract sealed class Health permits Status, SequenceStatus {
   private final Map<String, Object> entries;
 
   Health(Map<String, Object> entries) {

@@ -40,6 +40,7 @@ final class NativeLibrary {
     isLoaded = true;
   }
 
+  @SuppressWarnings("restricted")
   private static void loadChosen(Path library) {
     try {
       System.load(library.toString());
@@ -81,6 +82,7 @@ final class NativeLibrary {
    * The file is new and private, so no other account can swap it. Each class loader gets its own,
    * since the JVM lets only one load a given path.
    */
+  @SuppressWarnings("restricted")
   private static void loadCopy(InputStream library, Path directory) throws IOException {
     Path copy = Files.createTempFile(directory, "driftflake-", "-" + FILE_NAME);
     try {

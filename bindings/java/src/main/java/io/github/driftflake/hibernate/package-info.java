@@ -1,2 +1,2 @@
-/** Primary keys for Hibernate 6.6 and 7. */
+/** Primary keys for Hibernate 7. */
 package io.github.driftflake.hibernate;

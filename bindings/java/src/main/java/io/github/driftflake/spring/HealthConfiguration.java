@@ -13,48 +13,19 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The health indicator {@code driftflake}. Its interface moved in Spring Boot 4. */
+/** The health indicator {@code driftflake}. */
 @Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(HealthIndicator.class)
+@ConditionalOnProperty(name = "management.health.driftflake.enabled", matchIfMissing = true)
 class HealthConfiguration {
-  private static final String NAME = "driftflakeHealthIndicator";
-  private static final String SWITCH = "management.health.driftflake.enabled";
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(HealthIndicator.class)
-  @ConditionalOnProperty(name = SWITCH, matchIfMissing = true)
-  static class Boot4 {
-    @Bean(NAME)
-    @ConditionalOnMissingBean(name = NAME)
-    HealthIndicator indicator(Generator ids) {
-      return () -> {
-        Status status = ids.status();
-        return Health.status(code(status)).withDetails(details(status)).build();
-      };
-    }
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(org.springframework.boot.actuate.health.HealthIndicator.class)
-  @ConditionalOnProperty(name = SWITCH, matchIfMissing = true)
-  static class Boot3 {
-    @Bean(NAME)
-    @ConditionalOnMissingBean(name = NAME)
-    org.springframework.boot.actuate.health.HealthIndicator indicator(Generator ids) {
-      return () -> {
-        Status status = ids.status();
-        var health = org.springframework.boot.actuate.health.Health.status(code(status));
-        return health.withDetails(details(status)).build();
-      };
-    }
-  }
-
-  static String code(Status status) {
-    return status.isReady() ? "UP" : "DOWN";
-  }
-
-  static Map<String, Object> details(Status status) {
-    Map<String, Object> details = new LinkedHashMap<>(status.asMap());
-    details.values().removeIf(Objects::isNull);
-    return details;
+  @Bean
+  @ConditionalOnMissingBean(name = "driftflakeHealthIndicator")
+  HealthIndicator driftflakeHealthIndicator(Generator ids) {
+    return () -> {
+      Status status = ids.status();
+      Map<String, Object> details = new LinkedHashMap<>(status.asMap());
+      details.values().removeIf(Objects::isNull);
+      return (status.isReady() ? Health.up() : Health.down()).withDetails(details).build();
+    };
   }
 }

@@ -18,7 +18,7 @@ import org.springframework.util.function.SingletonSupplier;
     value = AbstractEntityManagerFactoryBean.class,
     name = "org.hibernate.generator.Generator")
 class HibernateConfiguration {
-  /** A HibernatePropertiesCustomizer would miss hand-made factories, and moved in Spring Boot 4. */
+  /** A HibernatePropertiesCustomizer would miss hand-made factories. */
   @Bean
   static BeanPostProcessor driftflakeHibernateSource(ObjectProvider<Generator> generators) {
     // Not before the first insert: the generator waits for the schema, which Hibernate may create.
@@ -27,9 +27,8 @@ class HibernateConfiguration {
     return new BeanPostProcessor() {
       @Override
       public Object postProcessBeforeInitialization(Object bean, String name) {
-        if (bean instanceof AbstractEntityManagerFactoryBean) {
-          var properties = ((AbstractEntityManagerFactoryBean) bean).getJpaPropertyMap();
-          properties.putIfAbsent(DriftflakeIdGenerator.SOURCE_PROPERTY, source);
+        if (bean instanceof AbstractEntityManagerFactoryBean factory) {
+          factory.getJpaPropertyMap().putIfAbsent(DriftflakeIdGenerator.SOURCE_PROPERTY, source);
         }
         return bean;
       }

@@ -1,2 +1,2 @@
-/** Auto-configuration for Spring Boot 3 and 4. */
+/** Auto-configuration for Spring Boot 4. */
 package io.github.driftflake.spring;
