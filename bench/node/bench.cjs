@@ -132,7 +132,7 @@ function tails() {
   const times = new Float64Array(50_000_000).fill(0);
   for (const [name, call] of Object.entries({ driftflake: () => wide.nextId(), floor: () => 0 })) {
     let count = 0;
-    for (const end = performance.now() + 3000; count < times.length && performance.now() < end; ) {
+    for (const end = performance.now() + 3000; count < times.length && performance.now() < end;) {
       times[count++] = elapsedMs(call);
     }
     const sorted = times.subarray(0, count).sort();

@@ -10,7 +10,7 @@ export DRIFTFLAKE_STATE_DIR=$work/state
 # build_project SOURCE NAME OPTION...: builds a CMake project into $work/NAME. The flags are not in
 # the environment, where they would make cargo rebuild C dependencies.
 build_project() {
-    cmake -S "$1" -B "$work/$2" --no-warn-unused-cli -DCMAKE_C_FLAGS="${warnings[*]}" \
+    cmake -S "$1" -B "$work/$2" -Wno-unused-cli -DCMAKE_C_FLAGS="${warnings[*]}" \
         -DCMAKE_CXX_FLAGS="${warnings[*]}" "${@:3}" >/dev/null
     cmake --build "$work/$2" --parallel 2
 }

@@ -13,4 +13,5 @@ endif()
 find_package(Threads REQUIRED)
 
 add_executable(example main.cpp)
+target_compile_features(example PRIVATE cxx_std_23)
 target_link_libraries(example PRIVATE driftflake::driftflake Threads::Threads)

@@ -2,6 +2,8 @@
 cmake_minimum_required(VERSION 4.4)
 project(driftflake_tests C CXX)
 
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
 find_package(driftflake 0.1 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)

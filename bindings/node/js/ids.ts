@@ -108,7 +108,7 @@ export abstract class Ids<Health = unknown> {
     const [count, signal] = [buffer.length, options?.signal];
     addon.checkBatch(count);
     // Only this thread writes to the buffer, since its owner may transfer or shrink it meanwhile.
-    for (let filled = 0; ; ) {
+    for (let filled = 0; ;) {
       signal?.throwIfAborted();
       if (buffer.length !== count) {
         throw new DriftflakeError(

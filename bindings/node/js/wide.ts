@@ -102,7 +102,7 @@ function packed(version: number | null, count: number): Uint8Array {
 
 function strings(version: number | null, count: number): string[] {
   const ids = new Array<string>(checkBatch(count));
-  for (let done = 0; done < ids.length; ) {
+  for (let done = 0; done < ids.length;) {
     const wanted = Math.min(idsAString, ids.length - done);
     const text = addon.wideText(version, wanted);
     const width = text.length / wanted;

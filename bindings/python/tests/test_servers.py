@@ -38,7 +38,7 @@ def uwsgi(listener):
         "--master --processes 8 --max-requests 100 --min-worker-lifetime 0 "
         "--die-on-term --need-app --disable-logging --wsgi-file app.py"
     )
-    return [UWSGI, *options.split(), "--http-socket", listener, "--virtualenv", sys.prefix]
+    return [UWSGI, *options.split(), "--http-socket", listener]
 
 
 def get(port):

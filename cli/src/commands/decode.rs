@@ -69,7 +69,8 @@ impl Printer {
         out.write_all(self.time_text(decoded.timestamp_ms()).as_bytes())?;
         for (name, value) in decoded.fields().chain([("sequence", decoded.sequence())]) {
             [before_name, name, after_name].iter().try_for_each(|t| out.write_all(t.as_bytes()))?;
-            write_number(out, value)?;
+            // A field has at most 63 bits.
+            write_number(out, value.cast_signed())?;
         }
         out.write_all(end.as_bytes())
     }

@@ -53,15 +53,14 @@ public final class HibernateInserts {
 
   private static IntConsumer insert(SessionFactory factory, Supplier<Object> newRow) {
     return rows ->
-        factory.inTransaction(
-            session -> {
-              for (int row = 1; row <= rows; row++) {
-                session.persist(newRow.get());
-                if (row % Rounds.BATCH == 0) {
-                  session.flush();
-                  session.clear();
-                }
-              }
-            });
+        factory.inTransaction(session -> {
+          for (int row = 1; row <= rows; row++) {
+            session.persist(newRow.get());
+            if (row % Rounds.BATCH == 0) {
+              session.flush();
+              session.clear();
+            }
+          }
+        });
   }
 }

@@ -44,12 +44,11 @@ class HibernateTest {
       var line = new Line();
       var given = new Order();
       given.id = GIVEN;
-      factory.inTransaction(
-          session -> {
-            session.persist(order);
-            session.persist(line);
-            session.persist(given);
-          });
+      factory.inTransaction(session -> {
+        session.persist(order);
+        session.persist(line);
+        session.persist(given);
+      });
       assertThat(line.id).isGreaterThan(order.id);
       assertThat(Layout.of("snowflake").decode(order.id).worker()).isBetween(40L, 41L);
       assertThat(factory.<Long>fromSession(s -> s.find(Order.class, GIVEN).id)).isEqualTo(GIVEN);

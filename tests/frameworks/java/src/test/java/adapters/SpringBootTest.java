@@ -48,15 +48,14 @@ class SpringBootTest {
             "driftflake.state-dir=" + folder,
             "driftflake.store=${NOT_SET:}")
         .withSystemProperties("driftflake.tmpdir=" + folder)
-        .run(
-            context -> {
-              Generator ids = context.getBean(Generator.class);
-              assertThat(ids.decode(ids.nextId()).fields())
-                  .isEqualTo(Map.of("datacenter", 3L, "worker", 9L));
-              assertThat(ids.status().asMap())
-                  .containsEntry("max_drift_ms", 200L)
-                  .doesNotContainKey("store");
-            });
+        .run(context -> {
+          Generator ids = context.getBean(Generator.class);
+          assertThat(ids.decode(ids.nextId()).fields())
+              .isEqualTo(Map.of("datacenter", 3L, "worker", 9L));
+          assertThat(ids.status().asMap())
+              .containsEntry("max_drift_ms", 200L)
+              .doesNotContainKey("store");
+        });
   }
 
   @Test
@@ -67,10 +66,9 @@ class SpringBootTest {
     bare.withPropertyValues("driftflake.worker=1", "driftflake.max-drift=200ms")
         .withInitializer(
             context -> context.getEnvironment().getPropertySources().addFirst(variables))
-        .run(
-            context ->
-                assertThat(context.getBean(Generator.class).status().asMap())
-                    .containsEntry("max_drift_ms", 300L));
+        .run(context ->
+            assertThat(context.getBean(Generator.class).status().asMap())
+                .containsEntry("max_drift_ms", 300L));
   }
 
   @Test
@@ -98,34 +96,32 @@ class SpringBootTest {
             "spring.datasource.url=jdbc:h2:mem:shop",
             "spring.jpa.defer-datasource-initialization=true",
             "driftflake.layout=yitter")
-        .run(
-            context -> {
-              var order = new Order();
-              context
-                  .getBean(EntityManagerFactory.class)
-                  .unwrap(SessionFactory.class)
-                  .inTransaction(session -> session.persist(order));
-              assertThat(order.id).isBetween(1L, context.getBean(Generator.class).nextId());
-            });
+        .run(context -> {
+          var order = new Order();
+          context
+              .getBean(EntityManagerFactory.class)
+              .unwrap(SessionFactory.class)
+              .inTransaction(session -> session.persist(order));
+          assertThat(order.id).isBetween(1L, context.getBean(Generator.class).nextId());
+        });
   }
 
   @Test
   void healthIsDownWhileNoLeaseCanBeHad() {
     withDatabase
         .withPropertyValues("driftflake.namespace=health", "driftflake.lease=1s")
-        .run(
-            context -> {
-              HealthIndicator indicator = context.getBean(HealthIndicator.class);
-              var patiently = Awaitility.await().atMost(Duration.ofSeconds(60));
-              try (var connection =
-                  DriverManager.getConnection(Postgres.URL, Postgres.USER, Postgres.PASSWORD)) {
-                connection.setAutoCommit(false);
-                connection.createStatement().execute("LOCK TABLE driftflake_workers");
-                patiently.until(() -> indicator.health().getStatus().equals(Status.DOWN));
-              }
-              patiently.until(() -> indicator.health().getStatus().equals(Status.UP));
-              assertThat(indicator.health().getDetails()).containsEntry("namespace", "health");
-              assertThat(indicator.health().toString()).doesNotContain("p@ss", "p%40ss");
-            });
+        .run(context -> {
+          HealthIndicator indicator = context.getBean(HealthIndicator.class);
+          var patiently = Awaitility.await().atMost(Duration.ofSeconds(60));
+          try (var connection =
+              DriverManager.getConnection(Postgres.URL, Postgres.USER, Postgres.PASSWORD)) {
+            connection.setAutoCommit(false);
+            connection.createStatement().execute("LOCK TABLE driftflake_workers");
+            patiently.until(() -> indicator.health().getStatus().equals(Status.DOWN));
+          }
+          patiently.until(() -> indicator.health().getStatus().equals(Status.UP));
+          assertThat(indicator.health().getDetails()).containsEntry("namespace", "health");
+          assertThat(indicator.health().toString()).doesNotContain("p@ss", "p%40ss");
+        });
   }
 }

@@ -90,7 +90,8 @@ public final class Decoded {
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof Decoded that && id == that.id
+    return other instanceof Decoded that
+        && id == that.id
         && timestampMs == that.timestampMs
         && sequence() == that.sequence()
         && fields().equals(that.fields());

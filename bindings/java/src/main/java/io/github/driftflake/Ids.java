@@ -12,7 +12,8 @@ import java.util.function.LongSupplier;
  * <p>If the thread is interrupted, a call that has to wait fails with the code {@code interrupted},
  * and the thread stays interrupted.
  */
-public abstract sealed class Ids implements AutoCloseable, LongSupplier permits Generator, Sequence {
+public abstract sealed class Ids implements AutoCloseable, LongSupplier
+    permits Generator, Sequence {
   /** Closing does not free it, so a call in another thread needs no lock. */
   final long handle;
 

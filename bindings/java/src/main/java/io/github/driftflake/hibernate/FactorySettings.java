@@ -60,12 +60,11 @@ final class FactorySettings {
 
   private static Map<String, Object> under(String prefix, Map<String, Object> settings) {
     Map<String, Object> found = new HashMap<>();
-    settings.forEach(
-        (name, value) -> {
-          if (name.startsWith(prefix) && value != null) {
-            found.put(name.substring(prefix.length()), value);
-          }
-        });
+    settings.forEach((name, value) -> {
+      if (name.startsWith(prefix) && value != null) {
+        found.put(name.substring(prefix.length()), value);
+      }
+    });
     return found;
   }
 }
