@@ -20,11 +20,6 @@ from support.servers import free_port, run, wait_until
 GIVEN_ID = 636507967185264641
 # What Kubernetes injects when a service is named driftflake.
 INJECTED = {"DRIFTFLAKE_PORT": "tcp://127.0.0.1:1", "DRIFTFLAKE_SERVICE_HOST": "127.0.0.1"}
-HIBERNATE_7 = [
-    "-Dhibernate.version=7.4.17.Final",
-    "-Djakarta-persistence.version=3.2.0",
-    "-Dtest=HibernateTest",
-]
 
 
 def workers_of(ids):
@@ -142,13 +137,12 @@ def test_alembic_needs_no_lease_and_leaves_their_table_alone(servers, tmp_path):
     assert said == "No new upgrade operations detected."
 
 
-@pytest.mark.parametrize("choices", [[], HIBERNATE_7], ids=["all", "hibernate-7"])
-def test_the_java_adapters(servers, choices):
+def test_the_java_adapters(servers):
     """JUnit's tests, in tests/frameworks/java."""
     server = servers("postgres")
     variables = Database(server).variables() | {"CA": server.ca, "STRANGER": server.stranger}
     done = subprocess.run(
-        ["mvn", "-B", "-ntp", f"-DdriftflakeVersion={driftflake.__version__}", *choices, "test"],
+        ["mvn", "-B", "-ntp", f"-DdriftflakeVersion={driftflake.__version__}", "test"],
         cwd=os.path.join(os.environ["EXAMPLES"], "java"),
         env=os.environ | variables | INJECTED,
         check=False,

@@ -48,8 +48,10 @@ import sys, threading
 from concurrent.futures import ThreadPoolExecutor
 import driftflake
 
+# Python's parser refuses so small a stack.
+code = compile(sys.argv[1], "expression", "eval")
 threading.stack_size(64 * 1024)
-print(ThreadPoolExecutor().submit(eval, sys.argv[1], globals()).exception())
+print(ThreadPoolExecutor().submit(eval, code, globals()).exception())
 """
 
 
