@@ -94,7 +94,10 @@ impl Pool {
         };
         outside_runtime(|| {
             let mut permit = self.wait_for_permit(time_limit)?;
-            match permit.1.take().map(run) {
+            let run_again = |kept: Box<dyn Counters>| {
+                if kept.may_handshake() { on_own_thread(|| run(kept))? } else { run(kept) }
+            };
+            match permit.1.take().map(run_again) {
                 Some(Err(Fault::Unavailable(_))) if !time_left().is_zero() => {}
                 Some(answer) => return answer,
                 None => {}

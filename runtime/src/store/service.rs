@@ -103,6 +103,10 @@ impl Counters for Service {
         true
     }
 
+    fn may_handshake(&self) -> bool {
+        self.root.starts_with("https:")
+    }
+
     fn read(&mut self, _: &Table, name: Option<&str>) -> Answer<Vec<Row>> {
         let rows = match name {
             Some(name) => opened_row(&self.get(&self.url_of(name))?).map(|row| vec![row]),

@@ -60,6 +60,11 @@ pub(crate) trait Counters: Send {
     /// Starts a new time limit. Returns `false` for a connection that must not be kept.
     fn keep_for(&mut self, time_limit: Duration) -> bool;
 
+    /// Whether a call may start a TLS handshake, since its client reconnects by itself.
+    fn may_handshake(&self) -> bool {
+        false
+    }
+
     /// The rows of one name, or all rows. A missing table has none.
     fn read(&mut self, table: &Table, name: Option<&str>) -> Answer<Vec<Row>>;
 

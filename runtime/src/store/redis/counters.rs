@@ -5,7 +5,7 @@ use std::time::Duration;
 use once_cell::race::OnceBox;
 use redis::{FromRedisValue, Script, ServerErrorKind, ToRedisArgs};
 
-use super::{Redis, fault};
+use super::{Connection, Redis, fault};
 use crate::store::Answer;
 use crate::store::counters::{Counters, MAX_LAST, Rise, Row, Schema, Table};
 
@@ -74,6 +74,10 @@ impl Counters for Redis {
     fn keep_for(&mut self, time_limit: Duration) -> bool {
         self.io.restart(time_limit);
         true
+    }
+
+    fn may_handshake(&self) -> bool {
+        self.has_tls && matches!(self.connection, Connection::Cluster(_))
     }
 
     fn read(&mut self, table: &Table, name: Option<&str>) -> Answer<Vec<Row>> {

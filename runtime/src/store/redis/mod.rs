@@ -33,6 +33,7 @@ impl Connection {
 
 pub(super) struct Redis {
     connection: Connection,
+    has_tls: bool,
     key: String,
     lease_ms: i64,
     is_new: bool,
@@ -45,7 +46,14 @@ impl Redis {
         let io = Io::new(visit.time_limit)?;
         let connection = io.run(async { server.connect().await.map_err(fault) })?;
         let key = format!("driftflake:workers:{}", visit.namespace);
-        Ok(Self { connection, key, lease_ms: visit.lease_ms, is_new: visit.is_new, io })
+        Ok(Self {
+            connection,
+            has_tls: server.tls.is_some(),
+            key,
+            lease_ms: visit.lease_ms,
+            is_new: visit.is_new,
+            io,
+        })
     }
 
     fn script(&self) -> Cmd {
