@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 
 import driftflake
 import numpy
-from snowflake import SnowflakeGenerator
+from snowflake_id import SnowflakeGenerator
 from sonyflake_turbo import SonyFlake
 
 REST_S = 1.1
@@ -46,7 +46,7 @@ times = [then + timedelta(seconds=seconds) for seconds in range(100_000)]
 # Timed statements get these as local names, as in a user's function.
 SETUP = """
 from __main__ import array, counter, orders, plain, sample, then, times, turbo, usual, wide
-from snowflake import Snowflake
+from snowflake_id import Snowflake
 import uuid, c_uuid_v7, c_uuid_v7.compat, driftflake, uuid_utils, uuid_utils.compat
 from bson import ObjectId
 mask = driftflake.Mask("ab" * 32)
@@ -238,7 +238,7 @@ def import_to_first_id() -> None:
     programs = {
         "driftflake": "import driftflake; driftflake.Generator(worker=1).next_id()",
         "sonyflake-turbo": "import sonyflake_turbo; next(sonyflake_turbo.SonyFlake(1))",
-        "snowflake-id": "import snowflake; next(snowflake.SnowflakeGenerator(1))",
+        "snowflake-id": "import snowflake_id; next(snowflake_id.SnowflakeGenerator(1))",
     }
     timed = "from time import perf_counter as now; started = now(); {}; print(now() - started)"
     for subject, program in programs.items():
