@@ -1,15 +1,16 @@
 //! Many IDs in one call: as a list, or in a caller's buffer.
 //!
-//! IDs are made in private memory, a chunk at a time. For a buffer, a `memoryview` copies them
-//! over. So Rust never holds a reference that another thread can write through, and alignment does
-//! not matter.
+//! IDs are made in private memory, a chunk at a time, and copied to a buffer. So Rust never holds a
+//! reference that another thread can write through, and alignment does not matter.
 
+use std::ffi::{CStr, c_char};
 use std::fmt::Display;
+use std::mem::DropGuard;
 
 use driftflake::{Ids, check_batch};
-use pyo3::intern;
+use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyList, PyMemoryView, PySlice, PyString};
+use pyo3::types::PyList;
 
 use crate::convert::Count;
 use crate::errors::{exception, invalid_argument};
@@ -35,50 +36,55 @@ pub fn list<'py>(source: &impl Ids, count: &Bound<'py, PyAny>) -> PyResult<Bound
 
 pub fn fill(source: &impl Ids, buffer: &Bound<'_, PyAny>) -> PyResult<()> {
     let py = buffer.py();
-    // While the view lives, the buffer can be neither resized nor freed.
-    let view = PyMemoryView::from(buffer).map_err(|cause| refuse(buffer, cause.value(py)))?;
+    // pyo3's own buffer type refuses ctypes arrays, and NumPy's with no dimensions.
+    let mut view = ffi::Py_buffer::new();
+    // SAFETY: the thread is attached, and `view` stays in place until it is released.
+    if unsafe { ffi::PyObject_GetBuffer(buffer.as_ptr(), &raw mut view, ffi::PyBUF_FULL_RO) } < 0 {
+        return Err(refuse(buffer, PyErr::fetch(py).value(py)));
+    }
+    // Until then the buffer can be neither resized nor freed.
+    // SAFETY: the view was filled, and is released once, on this attached thread.
+    let view = DropGuard::new(&mut view, |view| unsafe { ffi::PyBuffer_Release(view) });
+
     let is_swapped = is_swapped(buffer, &view)?;
-    if view.getattr(intern!(py, "readonly"))?.is_truthy()? {
+    if view.readonly != 0 {
         return Err(refuse(buffer, "it is read-only"));
     }
-    let size: usize = view.getattr(intern!(py, "nbytes"))?.extract()?;
+    let size = view.len.cast_unsigned();
     if !size.is_multiple_of(ID_BYTES) {
         return Err(refuse(buffer, format!("its {size} bytes are not a multiple of {ID_BYTES}")));
     }
-    if check_batch(size / ID_BYTES).map_err(exception)? == 0 {
+    let count = check_batch(size / ID_BYTES).map_err(exception)?;
+    if count == 0 {
         return waiting::fill(py, source, &mut []);
     }
-    let bytes = view
-        .call_method1(intern!(py, "cast"), (intern!(py, "B"),))
-        .map_err(|_| refuse(buffer, "it is not contiguous in C order"))?;
+    // SAFETY: the view is filled.
+    if unsafe { ffi::PyBuffer_IsContiguous(&raw const **view, b'C' as c_char) } == 0 {
+        return Err(refuse(buffer, "it is not contiguous in C order"));
+    }
 
-    for start in (0..size).step_by(CHUNK_IDS * ID_BYTES) {
-        let end = size.min(start + CHUNK_IDS * ID_BYTES);
-        let chunk = PyBytes::new_with(py, end - start, |memory| {
-            // Python aligns the contents of a bytes object as it does a pointer.
-            let ids = bytemuck::cast_slice_mut::<u8, i64>(memory);
-            waiting::fill(py, source, ids)?;
-            if is_swapped {
-                ids.iter_mut().for_each(|id| *id = id.swap_bytes());
-            }
-            Ok(())
-        })?;
-        if end - start == size {
-            bytes.set_item(PySlice::full(py), chunk)?;
-        } else {
-            // `PySlice::new` would leak its bounds.
-            bytes.set_item(py.get_type::<PySlice>().call1((start, end))?, chunk)?;
+    let mut chunk = vec![0; count.min(CHUNK_IDS)];
+    for start in (0..count).step_by(CHUNK_IDS) {
+        chunk.truncate(count - start);
+        waiting::fill(py, source, &mut chunk)?;
+        if is_swapped {
+            chunk.iter_mut().for_each(|id| *id = id.swap_bytes());
+        }
+        // SAFETY: the view is `count` IDs of writable, contiguous memory, and the chunk ends within
+        // them. It is copied as bytes, which need no alignment.
+        unsafe {
+            let place = view.buf.cast::<u8>().add(start * ID_BYTES);
+            place.copy_from_nonoverlapping(chunk.as_ptr().cast(), chunk.len() * ID_BYTES);
         }
     }
     Ok(())
 }
 
 /// Whether the items are in the other byte order. Those that cannot hold an ID are refused.
-fn is_swapped(buffer: &Bound<'_, PyAny>, view: &Bound<'_, PyMemoryView>) -> PyResult<bool> {
-    let py = view.py();
-    let format = view.getattr(intern!(py, "format"))?.cast_into::<PyString>()?;
-    let format = format.to_str()?;
-    let item_size: usize = view.getattr(intern!(py, "itemsize"))?.extract()?;
+fn is_swapped(buffer: &Bound<'_, PyAny>, view: &ffi::Py_buffer) -> PyResult<bool> {
+    // SAFETY: a filled view's format is a string that lasts as long as it does, or null for bytes.
+    let format = if view.format.is_null() { c"B" } else { unsafe { CStr::from_ptr(view.format) } };
+    let (format, item_size) = (format.to_string_lossy(), view.itemsize.cast_unsigned());
     match (format.trim_start_matches(['@', '=', '<', '>', '!']), item_size) {
         ("B" | "c", 1) => Ok(false),
         ("q" | "Q" | "l" | "L" | "n" | "N", ID_BYTES) if cfg!(target_endian = "little") => {
