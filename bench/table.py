@@ -19,7 +19,8 @@ def read(files: Iterable[Path]) -> Results:
     for (interface, workload, unit), figures in results.items():
         if interface == "c":
             rust = results.get(("rust", workload, unit), {})
-            figures |= {name: rust[name] for name in rust if name not in (OURS, WARM, *FLOORS)}
+            peers = [name for name in rust if name not in (*figures, OURS, WARM, *FLOORS)]
+            figures |= {name: rust[name] for name in peers}
     return dict(results)
 
 
