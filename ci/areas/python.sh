@@ -41,7 +41,7 @@ PYTHONPATH=wheel MYPYPATH=wheel stubtest driftflake._native
 step "python: the wheel"
 run_tests "$python"
 
-# conda-forge has no free-threaded 3.15 to load the wheel in, so the module is built for 3.14.
+# This interpreter is 3.14, which cannot load the wheel, so the module is built again for it.
 step "python: the same source without the GIL"
 if free_threaded_python; then
     site=$(scratch site)
