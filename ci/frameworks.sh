@@ -7,9 +7,7 @@ install_databases() { apt_install mariadb-server openssl postgresql; }
 python_with_frameworks() {
     grep -h == "$ROOT"/{examples/*,tests/frameworks}/requirements.txt >"$BUILD/frameworks.txt"
     grep '^pytest=' "$ROOT/ci/requirements.txt" >>"$BUILD/frameworks.txt"
-    make_venv "$TOOLS/frameworks" "$BUILD/frameworks.txt" || return
-    "$TOOLS/frameworks/bin/pip" install -q --force-reinstall --no-index "$DIST"/driftflake-*.whl >&2 &&
-        echo "$TOOLS/frameworks/bin/python"
+    venv_with_wheel frameworks "$BUILD/frameworks.txt"
 }
 
 # install_jar: puts the jar in dist/ into Maven's local repository, as docs/java.md says to.

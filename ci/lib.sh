@@ -72,6 +72,15 @@ make_venv() {
 
 venv_bin() { if [ -d "$1/Scripts" ]; then echo "$1/Scripts"; else echo "$1/bin"; fi; }
 
+# venv_with_wheel NAME REQUIREMENTS: prints an interpreter that has those and the wheel in dist/.
+venv_with_wheel() {
+    local interpreter
+    make_venv "$TOOLS/$1" "$2" || return
+    interpreter=$(venv_bin "$TOOLS/$1")/python
+    "$interpreter" -m pip install -q --force-reinstall --no-index "$DIST"/driftflake-*.whl >&2 &&
+        echo "$interpreter"
+}
+
 # python_tools: puts the tools of ci/requirements.txt on the PATH.
 python_tools() {
     make_venv "$TOOLS/venv" "$ROOT/ci/requirements.txt" || return

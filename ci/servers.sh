@@ -20,9 +20,7 @@ packaged() {
 # python_with_wheel: prints an interpreter that has pytest and the wheel in dist/.
 python_with_wheel() {
     grep '^pytest=' "$ROOT/ci/requirements.txt" >"$BUILD/pytest.txt"
-    make_venv "$TOOLS/tests" "$BUILD/pytest.txt" || return
-    "$TOOLS/tests/bin/pip" install -q --force-reinstall --no-index "$DIST"/driftflake-*.whl >&2 &&
-        echo "$TOOLS/tests/bin/python"
+    venv_with_wheel tests "$BUILD/pytest.txt"
 }
 
 # run_tests ARGUMENT...

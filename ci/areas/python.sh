@@ -17,9 +17,7 @@ ruff check --no-cache "${sources[@]}"
 "$ROOT/ci/package" python
 wheel=$(echo "$DIST"/driftflake-*.whl)
 cat "$PACKAGE"/tests/*requirements.txt >"$BUILD/python.txt"
-make_venv "$TOOLS/test-python" "$BUILD/python.txt"
-python=$(venv_bin "$TOOLS/test-python")/python
-"$python" -m pip install -q --force-reinstall --no-index "$wheel"
+python=$(venv_with_wheel test-python "$BUILD/python.txt")
 cd "$(scratch python)" || exit
 
 step "python: the example and the docs' snippets"
@@ -44,8 +42,7 @@ run_tests "$python"
 # This interpreter is 3.14, which cannot load the wheel, so the module is built again for it.
 step "python: the same source without the GIL"
 if free_threaded_python; then
-    site=$(scratch site)
-    python -m pip install -q --no-index --target "$site" "$wheel"
+    site=$PWD/wheel
     rm "$site"/driftflake/*.so
     built=$(PYO3_PYTHON=$FREE_THREADED_PYTHON PYO3_BUILD_EXTENSION_MODULE=1 build_release driftflake-python)
     cp "$built/libdriftflake_python.so" "$site/driftflake/_native.so"

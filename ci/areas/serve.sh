@@ -10,9 +10,8 @@ apt_install chromium chromium-driver || skip "Chromium"
 apt_install curl iproute2 util-linux || skip "the tools for a network namespace"
 packaged cli python
 grep -h -e '^pytest=' "$ROOT/ci/requirements.txt" | cat - tests/serve-requirements.txt >"$BUILD/serve.txt"
-make_venv "$TOOLS/serve" "$BUILD/serve.txt"
-"$TOOLS/serve/bin/pip" install -q --force-reinstall --no-index "$DIST"/driftflake-*.whl
+python=$(venv_with_wheel serve "$BUILD/serve.txt")
 
 step "the service"
-PYTHONDONTWRITEBYTECODE=1 "$TOOLS/serve/bin/python" -m pytest -q -rs -p no:cacheprovider \
+PYTHONDONTWRITEBYTECODE=1 "$python" -m pytest -q -rs -p no:cacheprovider \
     --durations=5 tests/test_serve*.py

@@ -42,9 +42,9 @@ pub fn fill(source: &impl Ids, buffer: &Bound<'_, PyAny>) -> PyResult<()> {
     if unsafe { ffi::PyObject_GetBuffer(buffer.as_ptr(), &raw mut view, ffi::PyBUF_FULL_RO) } < 0 {
         return Err(refuse(buffer, PyErr::fetch(py).value(py)));
     }
-    // Until then the buffer can be neither resized nor freed.
+    // While the view is held, the buffer can be neither resized nor freed.
     // SAFETY: the view was filled, and is released once, on this attached thread.
-    let view = DropGuard::new(&mut view, |view| unsafe { ffi::PyBuffer_Release(view) });
+    let _held = DropGuard::new(&raw mut view, |view| unsafe { ffi::PyBuffer_Release(view) });
 
     let is_swapped = is_swapped(buffer, &view)?;
     if view.readonly != 0 {
@@ -59,7 +59,7 @@ pub fn fill(source: &impl Ids, buffer: &Bound<'_, PyAny>) -> PyResult<()> {
         return waiting::fill(py, source, &mut []);
     }
     // SAFETY: the view is filled.
-    if unsafe { ffi::PyBuffer_IsContiguous(&raw const **view, b'C' as c_char) } == 0 {
+    if unsafe { ffi::PyBuffer_IsContiguous(&raw const view, b'C' as c_char) } == 0 {
         return Err(refuse(buffer, "it is not contiguous in C order"));
     }
 
