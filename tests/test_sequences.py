@@ -33,6 +33,7 @@ from support.servers import (
     Redis,
     RedisSentinel,
     Sqlite,
+    free_port,
     wait_until,
 )
 
@@ -207,6 +208,21 @@ def test_a_caller_with_a_small_stack_gives_up_on_a_slow_statement(server, sequen
     assert "did not answer" in error_on_a_small_stack(draw)
 
 
+def test_a_caller_with_a_small_stack_reconnects_to_a_cluster_over_tls(tmp_path, name):
+    cluster = ["--cluster-enabled", "yes", "--cluster-port", str(free_port())]
+    tls = ["--tls-cluster", "yes", "--tls-ca-cert-file", "ca.pem", "--cluster-announce-ip", HOST]
+    with Redis(tmp_path, *cluster, *tls) as node:
+        node.cli("cluster", "addslotsrange", 0, 16383)
+        wait_until(lambda: "cluster_state:ok" in node.cli("cluster", "info"), "the cluster")
+        url = node.tls_url(node.ca).replace("rediss", "rediss+cluster")
+        opened = f"driftflake.Sequence({name!r}, store={url!r}, create=True, strict=True)"
+        kill = ["redis-cli", "-u", node.url().replace("//", "//default"), "client", "kill"]
+        cut = f"subprocess.check_output({[*kill, 'type', 'normal']})"
+        draws = f"(ids := {opened}).next_id(), {cut}, ids.next_id()"
+        assert error_on_a_small_stack(draws) is None
+        assert "cmdstat_client|kill:calls=1" in node.cli("info", "commandstats")
+
+
 FORKS = """
 import json, os, sys, warnings
 import driftflake
@@ -257,6 +273,29 @@ def test_the_counter_is_set_back_or_deleted_under_a_client(server, sequence, nam
     sequence(url, create=True)
     with pytest.raises(driftflake.SequenceSetBackError):
         ids.next_id()
+
+
+@on(SERVED)
+def test_a_counter_set_back_by_one_under_a_statement_that_repeats(server, sequence, name):
+    ids = sequence(server.url(), create=True, strict=True)
+    assert [ids.next_id() for _ in range(30)] == list(range(1, 31))
+    tamper(server, name, 29)
+    with pytest.raises(driftflake.SequenceSetBackError, match="stands at 29 and was set back"):
+        ids.next_id()
+
+
+@on(["postgres", "mariadb"])
+def test_one_connection_serves_tables_and_stripes_in_turn(server, sequence, name):
+    options = {"store": server.url(), "strict": True}
+    places = [{"table": name}, {"table": f"{name}_2"}, {"table": f"{name}_2", "name": "striped"}]
+    for place in places:
+        sequence(**options, **place, create=True).close()
+    server.app_sql(f"UPDATE {name}_2 SET delta = 3, remainder = 2 WHERE name = 'striped'; COMMIT")
+    clients, drawn = [sequence(**options, **place) for place in places], [[], [], []]
+    for count in [1, 1, 2] * 10:
+        for ids, own in zip(clients, drawn, strict=True):
+            own += ids.next_ids(count)
+    assert drawn == [list(range(1, 41)), list(range(1, 41)), list(range(2, 120, 3))]
 
 
 def test_the_same_name_in_two_stores(servers, sequence):

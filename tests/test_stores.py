@@ -227,6 +227,36 @@ def test_renewals_that_wait_for_a_lock_leave_no_backends_behind(server, pool, ge
     assert ids.status()["failed_renewals"] >= 2
 
 
+# A deferred trigger runs as the write commits.
+NOTE_COMMITS = """
+CREATE TABLE commits (source text, setting text);
+CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO commits VALUES (TG_TABLE_NAME, current_setting('synchronous_commit'));
+    RETURN NULL;
+END $$;
+CREATE CONSTRAINT TRIGGER note AFTER INSERT OR UPDATE ON driftflake_workers
+    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION note();
+CREATE CONSTRAINT TRIGGER note AFTER UPDATE ON driftflake_sequences
+    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION note();
+"""
+
+
+@pytest.mark.parametrize(("default", "used"), [("off", "on"), ("remote_apply", "remote_apply")])
+def test_postgres_flushes_each_write_whatever_its_default(servers, generator, default, used):
+    server, database = servers("postgres"), f"commits_{default}"
+    server.sql(f"CREATE DATABASE {database} OWNER app")
+    server.sql(f"ALTER DATABASE {database} SET synchronous_commit = {default}")
+    url = server.url().removesuffix("app") + database
+    generator(store=url).close()
+    with driftflake.Sequence("orders", store=url, create=True, strict=True) as ids:
+        server.sql(server.AS_APP + NOTE_COMMITS, database)
+        for count in [1, 2] * 15:
+            ids.next_ids(count)
+    generator(store=url).close()
+    noted = server.sql("SELECT DISTINCT * FROM commits ORDER BY 1", database)
+    assert noted.split() == [f"driftflake_sequences|{used}", f"driftflake_workers|{used}"]
+
+
 def test_a_restarting_consul_is_an_outage_and_not_a_wrong_token(tmp_path):
     """For a moment after its election, a leader says that it knows no token."""
 

@@ -23,9 +23,11 @@ RISE = "GREATEST(last_id, 0) + 1"
 CHECKS = f" AND last_id BETWEEN 1 AND {2**63 - 3} AND delta = 1 AND remainder = 0"
 DURABLY = (
     "CASE current_setting('synchronous_commit') "
-    "WHEN 'off' THEN set_config('synchronous_commit', 'on', true) ELSE '' END"
+    "WHEN 'off' THEN set_config('synchronous_commit', 'on', true) = 'on' ELSE true END"
 )
-SAFE_IN_POSTGRES = f"{UPDATE.format(RISE)}{CHECKS} RETURNING last_id, {DURABLY}"
+SAFE_IN_POSTGRES = f"{UPDATE.format(RISE)}{CHECKS} AND {DURABLY} RETURNING last_id"
+# A name must stay data, and the least value changes with every ID.
+WITH_ARGUMENTS = SAFE_IN_POSTGRES.replace("'strict'", "$1").replace("BETWEEN 1", "BETWEEN $2")
 
 
 def report(workload: str, subject: str, value: float, unit: str) -> None:
@@ -41,8 +43,9 @@ def pgbench(script: str, server: Postgres) -> float:
     return 1e6 / number_after("tps =", run(*command, plain(server), input=script))
 
 
-def bare_library(statement: str, server: Postgres) -> float:
-    return float(run(os.environ["BARE_LIBRARY"], plain(server), statement, str(CALLS)))
+def bare_library(server: Postgres) -> float:
+    command = [os.environ["BARE_LIBRARY"], plain(server), WITH_ARGUMENTS]
+    return float(run(*command, "'strict', '1'", str(CALLS)))
 
 
 def slap(query: str, server: MariaDb) -> float:
@@ -72,7 +75,7 @@ CLIENTS: dict[str, dict[str, Callable[..., float]]] = {
     "postgres": {
         "bare client": partial(pgbench, UPDATE.format("last_id + 1") + " RETURNING last_id"),
         "floor": partial(pgbench, SAFE_IN_POSTGRES),
-        "floor+library": partial(bare_library, SAFE_IN_POSTGRES),
+        "floor+library": bare_library,
     },
     "mariadb": {
         "bare client": partial(slap, UPDATE.format("LAST_INSERT_ID(last_id + 1)")),

@@ -44,7 +44,7 @@ def command(*words, **options):
 
 
 SMALL_STACK = """
-import sys, threading
+import subprocess, sys, threading
 from concurrent.futures import ThreadPoolExecutor
 import driftflake
 

@@ -2,9 +2,13 @@
 //! up to that one is taken.
 
 #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+mod shape;
+#[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
 pub(super) mod sql;
 #[cfg(feature = "mysql")]
 pub(super) mod ticket;
+#[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+mod update;
 
 use std::time::Duration;
 
@@ -27,7 +31,7 @@ pub(crate) enum Schema {
     Redis,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Table {
     pub(crate) schema: Schema,
     pub(crate) name: String,
@@ -141,17 +145,21 @@ pub(crate) fn connect(
             Ok(Box::new(ticket::Tickets(super::mysql::MySql::connect(&visit)?)))
         }
         #[cfg(feature = "mysql")]
-        (Product::MySql, _) => Ok(Box::new(sql::Tables(super::mysql::MySql::connect(&visit)?))),
+        (Product::MySql, _) => {
+            Ok(Box::new(sql::Tables::new(super::mysql::MySql::connect(&visit)?)))
+        }
         #[cfg(feature = "postgres")]
         (Product::Postgres, _) => {
-            Ok(Box::new(sql::Tables(super::postgres::Postgres::connect(&visit)?)))
+            Ok(Box::new(sql::Tables::new(super::postgres::Postgres::connect(&visit)?)))
         }
         #[cfg(feature = "redis")]
         (Product::Redis, _) => Ok(Box::new(super::redis::Redis::connect(&visit)?)),
         #[cfg(feature = "service")]
         (Product::Service, _) => Ok(Box::new(super::service::Service::connect(&visit)?)),
         #[cfg(feature = "sqlite")]
-        (Product::Sqlite, _) => Ok(Box::new(sql::Tables(super::sqlite::Sqlite::connect(&visit)?))),
+        (Product::Sqlite, _) => {
+            Ok(Box::new(sql::Tables::new(super::sqlite::Sqlite::connect(&visit)?)))
+        }
         (product, _) => Err(super::left_out(product)),
     }
 }

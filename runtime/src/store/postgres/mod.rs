@@ -1,22 +1,18 @@
 //! PostgreSQL. Each call is one statement, which a pooler such as PgBouncer can pass on.
 
 mod prepared;
+mod session;
 
 use std::time::Duration;
 
-use tokio::task::JoinHandle;
-use tokio::time::timeout;
-use tokio_postgres::config::{ChannelBinding, SslMode, TargetSessionAttrs};
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{ToSql, Type};
-use tokio_postgres::{Client, Config, Error, Row};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::{Error, Row};
 
 use super::counters::sql::{Cell, Dialect, Outcome, POSTGRES_DURABLY, Sql, first_number};
-use super::io::Io;
-use super::tls::{Mode, Tls, parse_mode};
-use super::{Answer, Fault, Listing, Reading, Record, Store, StoreUrl, Swapped, Visit, describe};
+use super::{Answer, Listing, Reading, Record, Store, Swapped, Visit};
 use prepared::Prepared;
+use session::{Session, fault};
 
 const COLUMNS: &str = "namespace text NOT NULL, worker bigint NOT NULL, token text NOT NULL, \
                        mark_ms bigint NOT NULL, holder text NOT NULL, \
@@ -26,56 +22,29 @@ const CLOCK: &str = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint
 type Parameters<'a> = [(&'a (dyn ToSql + Sync), Type)];
 
 pub(super) struct Postgres {
-    open: Option<(Client, JoinHandle<Result<(), Error>>)>,
+    session: Session,
     /// The schema as SQL, with a dot, or nothing.
     prefix: String,
     table: String,
     namespace: String,
-    connector: MakeRustlsConnect,
     prepared: Prepared,
-    io: Io,
 }
 
 impl Postgres {
     pub(super) fn connect(visit: &Visit<'_>) -> Answer<Self> {
-        let default = variable("PGSSLMODE").map_or(Ok(Mode::Prefer), |mode| parse_mode(&mode))?;
-        let tls = Tls::from_url(visit.url, default)?;
-        let connector = MakeRustlsConnect::new(tls.client_config()?);
-        let io = Io::new(visit.time_limit)?;
-        let hosts = visit.url.hosts(5432);
-        // One at a time, since the client's own time limit ends once a host accepts.
-        let share = visit.time_limit / hosts.len() as u32;
-        let open = io.run(async {
-            let mut last = Fault::no_answer(share);
-            for &host in &hosts {
-                let config = config(visit.url, host, tls.mode);
-                match timeout(share, config.connect(connector.clone())).await {
-                    Ok(Ok((client, connection))) => return Ok((client, tokio::spawn(connection))),
-                    Ok(Err(error)) => last = fault(error),
-                    Err(_) => {}
-                }
-            }
-            Err(last)
-        })?;
+        let session = Session::connect(visit)?;
         let schema =
             visit.url.parameter(&["currentschema", "schema"]).and_then(|s| s.split(',').next());
         let prefix =
             schema.map(|name| format!("\"{}\".", name.replace('"', "\"\""))).unwrap_or_default();
         let table = format!("{prefix}driftflake_workers");
-        Ok(Self {
-            open: Some(open),
-            prefix,
-            table,
-            namespace: visit.namespace.into(),
-            connector,
-            prepared: Prepared::default(),
-            io,
-        })
+        let namespace = visit.namespace.into();
+        Ok(Self { session, prefix, table, namespace, prepared: Prepared::default() })
     }
 
     /// Runs a statement, and first creates the table if that is what it lacks.
     async fn query(&self, sql: &str, parameters: &Parameters<'_>) -> Result<Vec<Row>, Error> {
-        let (client, _) = self.open.as_ref().expect("it is open until dropped");
+        let client = self.session.client();
         match client.query_typed(sql, parameters).await {
             Err(error) if error.code() == Some(&SqlState::UNDEFINED_TABLE) => {}
             answer => return answer,
@@ -108,7 +77,7 @@ impl Store for Postgres {
             }
             Ok(listing)
         };
-        self.io.run(async { read.await.map_err(fault) })
+        self.session.run(async { read.await.map_err(fault) })
     }
 
     fn swap(&mut self, key: i64, old: Option<&Record>, new: &Record) -> Answer<Option<Swapped>> {
@@ -135,7 +104,7 @@ impl Store for Postgres {
             }
         };
         let sql = format!("{write} RETURNING {CLOCK}, {POSTGRES_DURABLY}");
-        let rows = self.io.run(async {
+        let rows = self.session.run(async {
             match self.query(&sql, &parameters).await {
                 Err(error) if lost_race(&error) => Ok(vec![]),
                 answer => answer.map_err(fault),
@@ -149,7 +118,7 @@ impl Sql for Postgres {
     const DIALECT: Dialect = Dialect::Postgres;
 
     fn keep_for(&mut self, time_limit: Duration) -> bool {
-        self.io.restart(time_limit);
+        self.session.restart(time_limit);
         true
     }
 
@@ -158,7 +127,7 @@ impl Sql for Postgres {
     }
 
     fn execute(&mut self, sql: &str, parameters: &[Cell]) -> Answer<Outcome> {
-        let (client, _) = self.open.as_ref().expect("it is open until dropped");
+        let client = self.session.client();
         let typed: Vec<(&(dyn ToSql + Sync), _)> = parameters
             .iter()
             .map(|cell| match cell {
@@ -167,26 +136,29 @@ impl Sql for Postgres {
             })
             .collect();
         let cells = |row: &Row| (0..row.len()).map(|column| cell(row, column)).collect();
-        self.io.run(async {
-            outcome(
-                client.query_typed(sql, &typed).await.map(|rows| rows.iter().map(cells).collect()),
-            )
+        self.session.run(async {
+            let rows = client.query_typed(sql, &typed).await;
+            rows.map_or_else(failure, |rows| Ok(Outcome::Rows(rows.iter().map(cells).collect())))
         })
     }
 
     fn execute_often(&mut self, sql: &str, parameters: &[Cell]) -> Answer<Option<i64>> {
-        let (client, _) = self.open.as_ref().expect("it is open until dropped");
-        let ran = self.io.run(async { Ok(self.prepared.run(client, sql, parameters).await) })?;
-        Ok(first_number(&ran.map_or_else(|| self.execute(sql, parameters), outcome)?))
+        let client = self.session.client();
+        let ran =
+            self.session.run(async { Ok(self.prepared.run(client, sql, parameters).await) })?;
+        match ran {
+            Some(Ok(number)) => Ok(number),
+            Some(Err(error)) => failure(error).map(|_| None),
+            None => Ok(first_number(&self.execute(sql, parameters)?)),
+        }
     }
 }
 
-fn outcome(answer: Result<Vec<Vec<Cell>>, Error>) -> Answer<Outcome> {
-    match answer {
-        Ok(rows) => Ok(Outcome::Rows(rows)),
-        Err(error) if error.code() == Some(&SqlState::UNDEFINED_TABLE) => Ok(Outcome::NoTable),
-        Err(error) if lost_race(&error) => Ok(Outcome::LostRace),
-        Err(error) => Err(fault(error)),
+fn failure(error: Error) -> Answer<Outcome> {
+    match error.code() {
+        Some(&SqlState::UNDEFINED_TABLE) => Ok(Outcome::NoTable),
+        _ if lost_race(&error) => Ok(Outcome::LostRace),
+        _ => Err(fault(error)),
     }
 }
 
@@ -210,70 +182,4 @@ fn lost_race(error: &Error) -> bool {
         SqlState::T_R_SERIALIZATION_FAILURE,
     ];
     error.code().is_some_and(|code| codes.contains(code))
-}
-
-impl Drop for Postgres {
-    fn drop(&mut self) {
-        if let Some((client, connection)) = self.open.take() {
-            // A backend that waits for a lock or a standby does not notice that its client has gone.
-            if self.io.was_cut_short.get() {
-                self.io.take_leave(client.cancel_token().cancel_query(self.connector.clone()));
-                return;
-            }
-            drop(client);
-            self.io.take_leave(connection);
-        }
-    }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-fn config(url: &StoreUrl, (host, port): (&str, u16), tls: Mode) -> Config {
-    let mut config = Config::new();
-    config.host(host).port(port);
-    if url.hosts(port).len() > 1 {
-        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
-    }
-    if let Some(user) = url.user.clone().or_else(|| variable("PGUSER")) {
-        config.user(user);
-    }
-    if let Some(password) = url.password.clone().or_else(|| variable("PGPASSWORD")) {
-        config.password(password);
-    }
-    if let Some(name) = Some(&*url.path).filter(|p| !p.is_empty()).or(url.parameter(&["dbname"])) {
-        config.dbname(name);
-    }
-    if let Some(options) = url.parameter(&["options"]) {
-        config.options(options);
-    }
-    let binding = url.parameter(&["channelbinding"]).map(String::from);
-    if binding.or_else(|| variable("PGCHANNELBINDING")).is_some_and(|mode| mode == "require") {
-        config.channel_binding(ChannelBinding::Require);
-    }
-    config.application_name("driftflake").ssl_mode(match tls {
-        Mode::Disable => SslMode::Disable,
-        Mode::Prefer => SslMode::Prefer,
-        _ => SslMode::Require,
-    });
-    config
-}
-
-fn fault(error: Error) -> Fault {
-    let Some(db) = error.as_db_error() else {
-        let message = describe(&error);
-        // The client has no kind to match for a password that is missing.
-        let is_setting = message.starts_with("invalid configuration");
-        return if is_setting { Fault::Refused(message) } else { Fault::Unavailable(message) };
-    };
-    let (code, message) = (db.code().code(), db.message().to_owned());
-    match &code[..2] {
-        // A value too large for its column, authorization, a missing database or schema, and syntax
-        // or access rules.
-        "22" | "28" | "3D" | "3F" | "42" => Fault::Refused(message),
-        // Too many connections, and a server that is starting.
-        _ if code == "53300" || code == "57P03" => Fault::Busy(message),
-        _ => Fault::Unavailable(message),
-    }
 }

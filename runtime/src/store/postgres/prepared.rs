@@ -3,8 +3,6 @@
 //! The client names its own prepared statements s0, s1 and so on, so behind a pooler one could run
 //! another program's. These are named after their text, and made with SQL's `PREPARE`.
 
-use std::collections::HashMap;
-
 use postgres_protocol::escape::escape_literal;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, Error, SimpleQueryMessage};
@@ -19,53 +17,62 @@ const MOST_STATEMENTS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Prepared {
-    /// How often each statement has been sent, and its name, by its text.
-    statements: HashMap<String, (u32, String)>,
+    statements: Vec<Statement>,
     /// The session has lost a statement, as it does behind a pooler.
     is_off: bool,
 }
 
+struct Statement {
+    sql: String,
+    name: String,
+    times_sent: u32,
+}
+
 impl Prepared {
-    /// Runs a statement whose first column is a number. Returns `None` if it ran nothing.
+    /// Runs a statement that gives one number or none. Returns `None` if it ran nothing.
     pub(super) async fn run(
         &mut self,
         client: &Client,
         sql: &str,
         parameters: &[Cell],
-    ) -> Option<Result<Vec<Vec<Cell>>, Error>> {
-        let Some((repeats, name)) = self.statements.get_mut(sql) else {
+    ) -> Option<Result<Option<i64>, Error>> {
+        let Some(statement) = self.statements.iter_mut().find(|known| known.sql == sql) else {
             if self.statements.len() < MOST_STATEMENTS {
                 let name = format!("driftflake_{:016x}", hash_bytes(sql));
-                self.statements.insert(sql.into(), (1, name));
+                self.statements.push(Statement { sql: sql.into(), name, times_sent: 1 });
             }
             return None;
         };
-        *repeats = repeats.saturating_add(1);
-        if self.is_off || *repeats < REPEATS {
+        statement.times_sent = statement.times_sent.saturating_add(1);
+        if self.is_off || statement.times_sent < REPEATS {
             return None;
         }
-        let list =
-            |each: fn(&Cell) -> String| parameters.iter().map(each).collect::<Vec<_>>().join(", ");
-        if *repeats == REPEATS {
-            let types =
-                list(|cell| if let Cell::Text(_) = cell { "text" } else { "bigint" }.into());
-            let prepare = format!("PREPARE {name} ({types}) AS {sql}");
+        if statement.times_sent == REPEATS {
             // Whatever else goes wrong shows again below.
-            let _ = client.batch_execute(&prepare).await;
+            let _ = client.batch_execute(&statement.preparation(parameters)).await;
         }
-        let values = list(|cell| match cell {
-            Cell::Integer(number) => number.to_string(),
-            Cell::Text(text) => escape_literal(text),
-        });
-        // One message, where the extended protocol has the server answer five.
-        let answer = client.simple_query(&format!("EXECUTE {name} ({values})")).await;
+        let answer = client.simple_query(&statement.execution(parameters)).await;
         let lost = [SqlState::INVALID_SQL_STATEMENT_NAME, SqlState::FEATURE_NOT_SUPPORTED];
         self.is_off = answer.as_ref().is_err_and(|e| e.code().is_some_and(|c| lost.contains(c)));
-        (!self.is_off).then(|| Ok(answer?.iter().filter_map(first_cell).collect()))
+        (!self.is_off).then(|| Ok(answer?.iter().find_map(first_number)))
     }
 }
 
-fn first_cell(message: &SimpleQueryMessage) -> Option<Vec<Cell>> {
+impl Statement {
+    fn preparation(&self, parameters: &[Cell]) -> String {
+        let type_of = |cell: &Cell| if let Cell::Text(_) = cell { "text" } else { "bigint" };
+        let types: Vec<_> = parameters.iter().map(type_of).collect();
+        format!("PREPARE {} ({}) AS {}", self.name, types.join(", "), self.sql)
+    }
+
+    fn execution(&self, parameters: &[Cell]) -> String {
+        // Numbers are quoted too: the server would read a bare one as an `integer`, and then cast it.
+        let values: Vec<_> = parameters.iter().map(|cell| escape_literal(&cell.text())).collect();
+        ["EXECUTE ", &self.name, "(", &values.join(","), ")"].concat()
+    }
+}
+
+fn first_number(message: &SimpleQueryMessage) -> Option<i64> {
     let SimpleQueryMessage::Row(row) = message else { return None };
-    Some(vec![Cell::Integer(row.get(0)?.parse().ok()?)])
+    row.get(0)?.parse().ok()
 }
