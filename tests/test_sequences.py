@@ -216,9 +216,8 @@ def test_a_caller_with_a_small_stack_reconnects_to_a_cluster_over_tls(tmp_path, 
         wait_until(lambda: "cluster_state:ok" in node.cli("cluster", "info"), "the cluster")
         url = node.tls_url(node.ca).replace("rediss", "rediss+cluster")
         opened = f"driftflake.Sequence({name!r}, store={url!r}, create=True, strict=True)"
-        kill = ["redis-cli", "-u", node.url().replace("//", "//default"), "client", "kill"]
-        cut = f"subprocess.check_output({[*kill, 'type', 'normal']})"
-        draws = f"(ids := {opened}).next_id(), {cut}, ids.next_id()"
+        cut = f"redis-cli -p {node.port} -a {PASSWORD} client kill type normal >&2"
+        draws = f"(ids := {opened}).next_id(), os.system({cut!r}), ids.next_id()"
         assert error_on_a_small_stack(draws) is None
         assert "cmdstat_client|kill:calls=1" in node.cli("info", "commandstats")
 

@@ -44,7 +44,7 @@ def command(*words, **options):
 
 
 SMALL_STACK = """
-import subprocess, sys, threading
+import os, sys, threading
 from concurrent.futures import ThreadPoolExecutor
 import driftflake
 
