@@ -284,17 +284,19 @@ def test_a_counter_set_back_by_one_under_a_statement_that_repeats(server, sequen
 
 
 @on(["postgres", "mariadb"])
-def test_one_connection_serves_tables_and_stripes_in_turn(server, sequence, name):
-    options = {"store": server.url(), "strict": True}
+def test_one_connection_serves_tables_and_stripes_in_turn(server, link, sequence, name):
+    options = {"store": link.url, "strict": True}
     places = [{"table": name}, {"table": f"{name}_2"}, {"table": f"{name}_2", "name": "striped"}]
     for place in places:
         sequence(**options, **place, create=True).close()
     server.app_sql(f"UPDATE {name}_2 SET delta = 3, remainder = 2 WHERE name = 'striped'; COMMIT")
     clients, drawn = [sequence(**options, **place) for place in places], [[], [], []]
+    connections = link.connections
     for count in [1, 1, 2] * 10:
         for ids, own in zip(clients, drawn, strict=True):
             own += ids.next_ids(count)
     assert drawn == [list(range(1, 41)), list(range(1, 41)), list(range(2, 120, 3))]
+    assert link.connections == connections
 
 
 def test_the_same_name_in_two_stores(servers, sequence):
