@@ -9,13 +9,13 @@ from support.checks import assert_distinct, assert_rising, command, seconds_ahea
 from support.servers import Redis, RedisSentinel, wait_until
 
 # Few IDs a tick, so that a burst covers every tick that it may borrow.
-ONE_NUMBER = {"workers": "0-0", "lease": "3s", "sequence_bits": 2}
+ONE_NUMBER = {"workers": "0-0", "sequence_bits": 2}
 BURST = 4 * 1000
 
 
-def check_forgetting(url, remember, forget, holder, machine, generator):
+def check_forgetting(url, remember, forget, holder, machine, generator, lease="3s"):
     """A holder borrows and pauses, the server loses its record, and another takes its number."""
-    options = ONE_NUMBER | {"store": url, "timeout": "30s"}
+    options = ONE_NUMBER | {"store": url, "lease": lease, "timeout": "30s"}
     assert command("workers", "--create", **options).returncode == 0
     generator(**options).close()
     remember()
@@ -69,7 +69,10 @@ def test_it_fails_over_to_a_replica_that_missed_writes(tmp_path, holder, machine
             replica.cli("config", "set", "masterauth", "wrong")
             primary.cli("client", "kill", "type", "replica")
 
-        check_forgetting(group.url(), cut_the_replica_off, primary.kill, holder, machine, generator)
+        # The lease must outlast the election, or the first holder has no ticks left to repeat.
+        check_forgetting(
+            group.url(), cut_the_replica_off, primary.kill, holder, machine, generator, lease="60s"
+        )
         assert replica.cli("role").startswith("master")
 
 
