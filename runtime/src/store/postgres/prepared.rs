@@ -12,7 +12,7 @@ use crate::store::counters::sql::Cell;
 
 /// A statement is prepared once it has been sent this many times.
 const REPEATS: u32 = 8;
-/// Each takes the server's memory until the connection ends. A table has up to four.
+/// Each takes the server's memory until the connection ends. A table has two for each stripe.
 const MOST_STATEMENTS: usize = 64;
 
 #[derive(Default)]
@@ -51,10 +51,11 @@ impl Prepared {
             // Whatever else goes wrong shows again below.
             let _ = client.batch_execute(&statement.preparation(parameters)).await;
         }
+        // One message, where the extended protocol has the server answer five.
         let answer = client.simple_query(&statement.execution(parameters)).await;
         let lost = [SqlState::INVALID_SQL_STATEMENT_NAME, SqlState::FEATURE_NOT_SUPPORTED];
         self.is_off = answer.as_ref().is_err_and(|e| e.code().is_some_and(|c| lost.contains(c)));
-        (!self.is_off).then(|| Ok(answer?.iter().find_map(first_number)))
+        (!self.is_off).then(|| Ok(answer?.iter().find_map(number_in_row)))
     }
 }
 
@@ -72,7 +73,7 @@ impl Statement {
     }
 }
 
-fn first_number(message: &SimpleQueryMessage) -> Option<i64> {
+fn number_in_row(message: &SimpleQueryMessage) -> Option<i64> {
     let SimpleQueryMessage::Row(row) = message else { return None };
     row.get(0)?.parse().ok()
 }
