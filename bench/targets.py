@@ -6,7 +6,7 @@ from dataclasses import dataclass
 OURS = "driftflake"
 # A cold call of driftflake's, just after one on another generator.
 WARM = "warm code"
-FLOORS = ("floor", "floor+call", "floor+clock", "floor+handle", "floor+library")
+FLOORS = ("floor", "floor+call", "floor+clock", "floor+handle")
 LAYOUT_RATE = 4_096_000
 
 Figures = dict[str, float]

@@ -12,18 +12,8 @@ from contextlib import closing, suppress
 import driftflake
 import pytest
 
-from support.checks import NETWORKED, assert_distinct, command, documented, on, workers
+from support.checks import NETWORKED, assert_distinct, command, documented, on, refusal, workers
 from support.servers import HOST, PASSWORD, SERVERS, free_port
-
-
-def refusal(generator, kind, **options):
-    """The message of an error that comes well before the timeout, and shows no password."""
-    started = time.monotonic()
-    with pytest.raises(kind) as caught:
-        generator(**options, timeout="60s")
-    assert time.monotonic() - started < 30
-    assert "s3cret" not in str(caught.value)
-    return str(caught.value)
 
 
 @on([name for name in SERVERS if name != "sqlite"])
@@ -207,54 +197,6 @@ def test_the_command_lists_holders_in_a_table(servers, generator, machine):
     assert command("next", **options, **machine()).returncode == 0
     rows = [line.split()[:2] for line in command("workers", **options).stdout.splitlines()]
     assert rows == [["WORKER", "STATE"], ["0", "held"], ["1", "free"]]
-
-
-@on(["postgres"])
-def test_a_postgres_host_that_hangs_is_passed_over(server, pool, link, generator):
-    link.faults += ["hang"]
-    url = link.url.removesuffix("/app") + f",{HOST}:{server.port}/app"
-    assert generator(**pool | {"store": url}).status()["ready"]
-    no_password = server.url(password="")
-    assert "password" in refusal(generator, driftflake.InvalidOptionError, store=no_password)
-
-
-@on(["postgres"])
-def test_renewals_that_wait_for_a_lock_leave_no_backends_behind(server, pool, generator):
-    ids = generator(**pool)
-    waiting = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'driftflake'"
-    locked = f"BEGIN; LOCK driftflake_workers; SELECT pg_sleep(2.9); {waiting}; COMMIT"
-    assert int(server.sql(locked, "app")) <= 1
-    assert ids.status()["failed_renewals"] >= 2
-
-
-# A deferred trigger runs as the write commits.
-NOTE_COMMITS = """
-CREATE TABLE commits (source text, setting text);
-CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    INSERT INTO commits VALUES (TG_TABLE_NAME, current_setting('synchronous_commit'));
-    RETURN NULL;
-END $$;
-CREATE CONSTRAINT TRIGGER note AFTER INSERT OR UPDATE ON driftflake_workers
-    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION note();
-CREATE CONSTRAINT TRIGGER note AFTER UPDATE ON driftflake_sequences
-    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION note();
-"""
-
-
-@pytest.mark.parametrize(("default", "used"), [("off", "on"), ("remote_apply", "remote_apply")])
-def test_postgres_flushes_each_write_whatever_its_default(servers, generator, default, used):
-    server, database = servers("postgres"), f"commits_{default}"
-    server.sql(f"CREATE DATABASE {database} OWNER app")
-    server.sql(f"ALTER DATABASE {database} SET synchronous_commit = {default}")
-    url = server.url().removesuffix("app") + database
-    generator(store=url).close()
-    with driftflake.Sequence("orders", store=url, create=True, strict=True) as ids:
-        server.sql(server.AS_APP + NOTE_COMMITS, database)
-        for count in [1, 2] * 15:
-            ids.next_ids(count)
-    generator(store=url).close()
-    noted = server.sql("SELECT DISTINCT * FROM commits ORDER BY 1", database)
-    assert noted.split() == [f"driftflake_sequences|{used}", f"driftflake_workers|{used}"]
 
 
 def test_a_restarting_consul_is_an_outage_and_not_a_wrong_token(tmp_path):

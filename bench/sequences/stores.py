@@ -1,7 +1,6 @@
 """Times strict mode beside each server's own client, and counts waits at a steady rate."""
 
 import contextlib
-import os
 import re
 import statistics
 import tempfile
@@ -26,8 +25,6 @@ DURABLY = (
     "WHEN 'off' THEN set_config('synchronous_commit', 'on', true) = 'on' ELSE true END"
 )
 SAFE_IN_POSTGRES = f"{UPDATE.format(RISE)}{CHECKS} AND {DURABLY} RETURNING last_id"
-# A name must stay data, and the least value changes with every ID.
-WITH_ARGUMENTS = SAFE_IN_POSTGRES.replace("'strict'", "$1").replace("BETWEEN 1", "BETWEEN $2")
 
 
 def report(workload: str, subject: str, value: float, unit: str) -> None:
@@ -41,11 +38,6 @@ def number_after(label: str, text: str) -> float:
 def pgbench(script: str, server: Postgres) -> float:
     command = [server.program("pgbench"), "-n", "-M", "prepared", "-t", str(CALLS), "-f", "-"]
     return 1e6 / number_after("tps =", run(*command, plain(server), input=script))
-
-
-def bare_library(server: Postgres) -> float:
-    command = [os.environ["BARE_LIBRARY"], plain(server), WITH_ARGUMENTS]
-    return float(run(*command, "'strict', '1'", str(CALLS)))
 
 
 def slap(query: str, server: MariaDb) -> float:
@@ -75,7 +67,6 @@ CLIENTS: dict[str, dict[str, Callable[..., float]]] = {
     "postgres": {
         "bare client": partial(pgbench, UPDATE.format("last_id + 1") + " RETURNING last_id"),
         "floor": partial(pgbench, SAFE_IN_POSTGRES),
-        "floor+library": bare_library,
     },
     "mariadb": {
         "bare client": partial(slap, UPDATE.format("LAST_INSERT_ID(last_id + 1)")),

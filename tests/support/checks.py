@@ -33,6 +33,16 @@ def assert_distinct(*lists):
     assert len(ids) == len(set(ids))
 
 
+def refusal(generator, kind, **options):
+    """The message of an error that comes well before the timeout, and shows no password."""
+    started = time.monotonic()
+    with pytest.raises(kind) as caught:
+        generator(**options, timeout="60s")
+    assert time.monotonic() - started < 30
+    assert "s3cret" not in str(caught.value)
+    return str(caught.value)
+
+
 def seconds_ahead(id):
     return driftflake.decode(id).timestamp_ms / 1000 - time.time()
 

@@ -202,13 +202,13 @@ class Postgres(Server):
 
 
 class PgBouncer(Server):
-    """It gives each transaction any of its sessions with a PostgreSQL, and wipes it afterwards."""
+    """It gives each transaction any of its sessions with a PostgreSQL. It has no TLS."""
 
     user = Postgres.user
 
-    def __init__(self, folder, postgres):
+    def __init__(self, folder, postgres, wipes_sessions=True):
         super().__init__(folder)
-        self.postgres = postgres
+        self.postgres, self.wipes_sessions = postgres, wipes_sessions
 
     def prepare(self):
         (self.folder / "users").write_text(f'"app" "{PASSWORD}"')
@@ -221,7 +221,7 @@ unix_socket_dir =
 auth_type = scram-sha-256
 auth_file = users
 pool_mode = transaction
-server_reset_query_always = 1
+server_reset_query_always = {self.wipes_sessions:d}
 """)
 
     def command(self):

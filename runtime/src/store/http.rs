@@ -36,7 +36,7 @@ fn tls_config(tls: &Tls) -> Answer<TlsConfig> {
     };
     let identity = tls.identity.as_ref().map(|(chain, key)| {
         let key = PrivateKey::from_pem(key.as_bytes()).map_err(unusable)?;
-        Ok(ClientCert::new_with_certs(&convert(tls::certificates(chain)?), key))
+        Answer::Ok(ClientCert::new_with_certs(&convert(tls::certificates(chain)?), key))
     });
     Ok(TlsConfig::builder()
         .root_certs(RootCerts::new_with_certs(&convert(tls.roots()?)))

@@ -149,9 +149,7 @@ impl Record {
             let mark_ms = parts.next()?.parse().ok()?;
             Some(Self { mark_ms, token: parts.next()?.into(), holder: parts.next()?.into() })
         };
-        read().ok_or_else(|| {
-            Fault::Refused("the namespace has a record that driftflake did not write".into())
-        })
+        read().ok_or_else(Fault::foreign_record)
     }
 
     /// Whether a swap from `old` may replace `found`.
@@ -183,6 +181,10 @@ impl Fault {
             }
         };
         Error::new(kind, format!("the store {url} {verdict}: {}", url.scrub(&cause)))
+    }
+
+    fn foreign_record() -> Self {
+        Self::Refused("the namespace has a record that driftflake did not write".into())
     }
 
     pub(crate) fn no_thread(error: &std::io::Error) -> Self {

@@ -30,7 +30,7 @@ pub(in crate::store) enum Cell {
 }
 
 impl Cell {
-    pub(in crate::store) fn text(&self) -> String {
+    fn text(&self) -> String {
         match self {
             Self::Text(text) => text.clone(),
             Self::Integer(number) => number.to_string(),

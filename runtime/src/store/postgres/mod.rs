@@ -1,25 +1,25 @@
 //! PostgreSQL. Each call is one statement, which a pooler such as PgBouncer can pass on.
 
+mod failure;
 mod prepared;
 mod session;
+mod stream;
+mod wire;
 
 use std::time::Duration;
 
-use tokio_postgres::error::SqlState;
-use tokio_postgres::types::{ToSql, Type};
-use tokio_postgres::{Error, Row};
-
-use super::counters::sql::{Cell, Dialect, Outcome, POSTGRES_DURABLY, Sql, first_number};
-use super::{Answer, Listing, Reading, Record, Store, Swapped, Visit};
+use super::counters::sql::Cell::{self, Integer, Text};
+use super::counters::sql::{Dialect, Outcome, POSTGRES_DURABLY, Sql, first_number};
+use super::{Answer, Fault, Listing, Reading, Record, Store, Swapped, Visit};
+use failure::Failure;
 use prepared::Prepared;
-use session::{Session, fault};
+use session::Session;
+use wire::{Rows, Statement};
 
 const COLUMNS: &str = "namespace text NOT NULL, worker bigint NOT NULL, token text NOT NULL, \
                        mark_ms bigint NOT NULL, holder text NOT NULL, \
                        PRIMARY KEY (namespace, worker)";
 const CLOCK: &str = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
-
-type Parameters<'a> = [(&'a (dyn ToSql + Sync), Type)];
 
 pub(super) struct Postgres {
     session: Session,
@@ -43,16 +43,15 @@ impl Postgres {
     }
 
     /// Runs a statement, and first creates the table if that is what it lacks.
-    async fn query(&self, sql: &str, parameters: &Parameters<'_>) -> Result<Vec<Row>, Error> {
-        let client = self.session.client();
-        match client.query_typed(sql, parameters).await {
-            Err(error) if error.code() == Some(&SqlState::UNDEFINED_TABLE) => {}
+    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Rows, Failure> {
+        match self.session.run(Statement::Once(sql), parameters) {
+            Err(failure) if failure.lacks_table() => {}
             answer => return answer,
         }
         let create = format!("CREATE TABLE IF NOT EXISTS {} ({COLUMNS})", self.table);
-        match client.batch_execute(&create).await {
-            Err(error) if !lost_race(&error) => Err(error),
-            _ => client.query_typed(sql, parameters).await,
+        match self.session.run(Statement::Once(&create), &[]) {
+            Err(failure) if !failure.lost_race() => Err(failure),
+            _ => self.session.run(Statement::Once(sql), parameters),
         }
     }
 }
@@ -64,29 +63,36 @@ impl Store for Postgres {
              LEFT JOIN {} ON namespace = $1",
             self.table
         );
-        let read = async {
-            let rows = self.query(&sql, &[(&self.namespace, Type::TEXT)]).await?;
-            let mut listing =
-                Listing { clock: Reading::exact(rows[0].try_get(0)?), records: Default::default() };
-            for row in rows {
-                if let Some(worker) = row.try_get(1)? {
-                    let (token, mark_ms, holder) =
-                        (row.try_get(2)?, row.try_get(3)?, row.try_get(4)?);
+        let rows = self.query(&sql, &[Text(self.namespace.clone())])?;
+        let mut listing = Listing { clock: clock(&rows)?, records: Default::default() };
+        for row in rows {
+            match <[_; 5]>::try_from(row) {
+                Ok(
+                    [
+                        _,
+                        Some(Integer(worker)),
+                        Some(Text(token)),
+                        Some(Integer(mark_ms)),
+                        Some(Text(holder)),
+                    ],
+                ) => {
                     listing.records.insert(worker, Record { token, mark_ms, holder });
                 }
+                // The join found no record.
+                Ok([_, None, ..]) => {}
+                _ => return Err(Fault::foreign_record()),
             }
-            Ok(listing)
-        };
-        self.session.run(async { read.await.map_err(fault) })
+        }
+        Ok(listing)
     }
 
     fn swap(&mut self, key: i64, old: Option<&Record>, new: &Record) -> Answer<Option<Swapped>> {
-        let mut parameters: Vec<(&(dyn ToSql + Sync), _)> = vec![
-            (&self.namespace, Type::TEXT),
-            (&key, Type::INT8),
-            (&new.token, Type::TEXT),
-            (&new.mark_ms, Type::INT8),
-            (&new.holder, Type::TEXT),
+        let mut parameters = vec![
+            Text(self.namespace.clone()),
+            Integer(key),
+            Text(new.token.clone()),
+            Integer(new.mark_ms),
+            Text(new.holder.clone()),
         ];
         let table = &self.table;
         let write = match old {
@@ -95,8 +101,7 @@ impl Store for Postgres {
                  VALUES ($1, $2, $3, $4, $5) ON CONFLICT (namespace, worker) DO NOTHING"
             ),
             Some(old) => {
-                parameters.push((&old.token, Type::TEXT));
-                parameters.push((&old.mark_ms, Type::INT8));
+                parameters.extend([Text(old.token.clone()), Integer(old.mark_ms)]);
                 format!(
                     "UPDATE {table} SET token = $3, mark_ms = $4, holder = $5 \
                      WHERE namespace = $1 AND worker = $2 AND token = $6 AND mark_ms = $7"
@@ -104,13 +109,11 @@ impl Store for Postgres {
             }
         };
         let sql = format!("{write} RETURNING {CLOCK}, {POSTGRES_DURABLY}");
-        let rows = self.session.run(async {
-            match self.query(&sql, &parameters).await {
-                Err(error) if lost_race(&error) => Ok(vec![]),
-                answer => answer.map_err(fault),
-            }
-        })?;
-        Ok(rows.first().map(|row| Swapped::durable(Reading::exact(row.get(0)), new)))
+        match self.query(&sql, &parameters) {
+            Ok(rows) if !rows.is_empty() => Ok(Some(Swapped::durable(clock(&rows)?, new))),
+            Err(failure) if !failure.lost_race() => Err(failure.into()),
+            _ => Ok(None),
+        }
     }
 }
 
@@ -127,59 +130,30 @@ impl Sql for Postgres {
     }
 
     fn execute(&mut self, sql: &str, parameters: &[Cell]) -> Answer<Outcome> {
-        let client = self.session.client();
-        let typed: Vec<(&(dyn ToSql + Sync), _)> = parameters
-            .iter()
-            .map(|cell| match cell {
-                Cell::Integer(number) => (number as _, Type::INT8),
-                Cell::Text(text) => (text as _, Type::TEXT),
-            })
-            .collect();
-        let cells = |row: &Row| (0..row.len()).map(|column| cell(row, column)).collect();
-        self.session.run(async {
-            let rows = client.query_typed(sql, &typed).await;
-            rows.map_or_else(failure, |rows| Ok(Outcome::Rows(rows.iter().map(cells).collect())))
-        })
+        outcome(self.session.run(Statement::Once(sql), parameters))
     }
 
     fn execute_often(&mut self, sql: &str, parameters: &[Cell]) -> Answer<Option<i64>> {
-        let client = self.session.client();
-        let ran =
-            self.session.run(async { Ok(self.prepared.run(client, sql, parameters).await) })?;
-        match ran {
-            Some(Ok(number)) => Ok(number),
-            Some(Err(error)) => failure(error).map(|_| None),
-            None => Ok(first_number(&self.execute(sql, parameters)?)),
-        }
+        Ok(first_number(&outcome(self.prepared.run(&mut self.session, sql, parameters))?))
     }
 }
 
-fn failure(error: Error) -> Answer<Outcome> {
-    match error.code() {
-        Some(&SqlState::UNDEFINED_TABLE) => Ok(Outcome::NoTable),
-        _ if lost_race(&error) => Ok(Outcome::LostRace),
-        _ => Err(fault(error)),
+fn outcome(answer: Result<Rows, Failure>) -> Answer<Outcome> {
+    let cell = |cell: Option<Cell>| cell.unwrap_or_else(|| Text("NULL".into()));
+    match answer {
+        Ok(rows) => Ok(Outcome::Rows(
+            rows.into_iter().map(|row| row.into_iter().map(cell).collect()).collect(),
+        )),
+        Err(failure) if failure.lacks_table() => Ok(Outcome::NoTable),
+        Err(failure) if failure.lost_race() => Ok(Outcome::LostRace),
+        Err(failure) => Err(failure.into()),
     }
 }
 
-fn cell(row: &Row, column: usize) -> Cell {
-    let number = match *row.columns()[column].type_() {
-        Type::INT8 => row.try_get(column),
-        Type::INT4 => row.try_get::<_, i32>(column).map(i64::from),
-        Type::INT2 => row.try_get::<_, i16>(column).map(i64::from),
-        _ => return Cell::Text(row.try_get(column).unwrap_or_default()),
-    };
-    number.map_or(Cell::Text("NULL".into()), Cell::Integer)
-}
-
-/// `IF NOT EXISTS` does not cover two clients that create a table at once, and above `READ
-/// COMMITTED` an update that another overtakes is an error.
-fn lost_race(error: &Error) -> bool {
-    let codes = [
-        SqlState::UNIQUE_VIOLATION,
-        SqlState::DUPLICATE_TABLE,
-        SqlState::DUPLICATE_OBJECT,
-        SqlState::T_R_SERIALIZATION_FAILURE,
-    ];
-    error.code().is_some_and(|code| codes.contains(code))
+/// The server's clock, which comes first in each row.
+fn clock(rows: &Rows) -> Answer<Reading> {
+    match rows.first().and_then(|row| row.first()) {
+        Some(Some(Integer(unix_ms))) => Ok(Reading::exact(*unix_ms)),
+        _ => Err(Fault::Unavailable("its reply has no time".into())),
+    }
 }

@@ -1,29 +1,29 @@
-//! A connection to PostgreSQL: opening it, waiting on it, and closing it.
+//! A connection to PostgreSQL: logging in, waiting on it, and closing it.
 
-use std::cell::RefCell;
-use std::future::poll_fn;
-use std::pin::{Pin, pin};
-use std::task::Poll;
 use std::time::Duration;
 
 use tokio::time::timeout;
-use tokio_postgres::config::{ChannelBinding, SslMode, TargetSessionAttrs};
-use tokio_postgres::tls::MakeTlsConnect;
-use tokio_postgres::{Client, Config, Connection, Error, Socket};
+use tokio_postgres::config::{ChannelBinding, SslMode, SslNegotiation};
+use tokio_postgres::{CancelToken, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::failure::Failure;
+use super::stream::{Endpoint, Secured, lend};
+use super::wire::{Rows, Statement, Wire};
+use crate::store::counters::sql::Cell;
 use crate::store::io::Io;
 use crate::store::tls::{Mode, Tls, parse_mode};
-use crate::store::{Answer, Fault, StoreUrl, Visit, describe};
-
-type TlsStream = <MakeRustlsConnect as MakeTlsConnect<Socket>>::Stream;
+use crate::store::{Answer, Fault, StoreUrl, Visit};
 
 pub(super) struct Session {
-    client: Option<Client>,
-    /// It is dropped once it ends, which fails the client's requests.
-    connection: RefCell<Option<Connection<Socket, TlsStream>>>,
-    connector: MakeRustlsConnect,
+    backend: Backend,
     io: Io,
+}
+
+struct Backend {
+    wire: Wire,
+    endpoint: Endpoint,
+    cancel_token: CancelToken,
 }
 
 impl Session {
@@ -31,27 +31,26 @@ impl Session {
         let default = variable("PGSSLMODE").map_or(Ok(Mode::Prefer), |mode| parse_mode(&mode))?;
         let tls = Tls::from_url(visit.url, default)?;
         let connector = MakeRustlsConnect::new(tls.client_config()?);
+        let (config, hosts) = (config(visit.url), visit.url.hosts(5432));
         let io = Io::new(visit.time_limit)?;
-        let hosts = visit.url.hosts(5432);
-        // One at a time, since the client's own time limit ends once a host accepts.
+        // A host that hangs must leave time for the rest.
         let share = visit.time_limit / hosts.len() as u32;
-        let (client, connection) = io.run(async {
+        let backend = io.run(async {
             let mut last = Fault::no_answer(share);
             for &host in &hosts {
-                let config = config(visit.url, host, tls.mode);
-                match timeout(share, config.connect(connector.clone())).await {
-                    Ok(Ok(open)) => return Ok(open),
-                    Ok(Err(error)) => last = fault(error),
+                let attempt = async {
+                    let endpoints = Endpoint::all_of(host, tls.mode, &connector).await?;
+                    Backend::first_of(endpoints, &config, hosts.len() > 1).await
+                };
+                match timeout(share, attempt).await {
+                    Ok(Ok(backend)) => return Ok(backend),
+                    Ok(Err(failure)) => last = failure.into(),
                     Err(_) => {}
                 }
             }
             Err(last)
         })?;
-        Ok(Self { client: Some(client), connection: Some(connection).into(), connector, io })
-    }
-
-    pub(super) fn client(&self) -> &Client {
-        self.client.as_ref().expect("it is open until dropped")
+        Ok(Self { backend, io })
     }
 
     /// Starts a new time limit.
@@ -59,19 +58,13 @@ impl Session {
         self.io.restart(time_limit);
     }
 
-    /// Runs the client's requests. The connection has no task of its own, so a request leaves before
-    /// the timer is set, and its reply does not wait for the scheduler.
-    pub(super) fn run<T>(&self, requests: impl Future<Output = Answer<T>>) -> Answer<T> {
-        let (mut requests, mut connection) = (pin!(requests), self.connection.borrow_mut());
-        self.io.run(poll_fn(|context| {
-            if let Poll::Ready(answer) = requests.as_mut().poll(context) {
-                return Poll::Ready(answer);
-            }
-            if connection.as_mut().is_some_and(|open| Pin::new(open).poll(context).is_ready()) {
-                *connection = None;
-            }
-            requests.as_mut().poll(context)
-        }))
+    pub(super) fn run(
+        &mut self,
+        statement: Statement<'_>,
+        parameters: &[Cell],
+    ) -> Result<Rows, Failure> {
+        let wire = &mut self.backend.wire;
+        self.io.run(async { Ok(wire.run(statement, parameters).await) }).map_err(Failure::Other)?
     }
 }
 
@@ -79,12 +72,50 @@ impl Drop for Session {
     fn drop(&mut self) {
         // A backend that waits for a lock or a standby does not notice that its client has gone.
         if self.io.was_cut_short.get() {
-            self.io.take_leave(self.client().cancel_token().cancel_query(self.connector.clone()));
-        } else if let Some(connection) = self.connection.get_mut() {
-            // With no client left, the connection says goodbye.
-            self.client = None;
-            self.io.take_leave(connection);
+            self.io.take_leave(self.backend.cancel());
+        } else {
+            self.io.take_leave(self.backend.wire.say_goodbye());
         }
+    }
+}
+
+impl Backend {
+    async fn first_of(
+        endpoints: Vec<Endpoint>,
+        config: &Config,
+        must_write: bool,
+    ) -> Result<Self, Failure> {
+        let unavailable = |cause: &str| Failure::Other(Fault::Unavailable(cause.into()));
+        let mut last = unavailable("its host has no address");
+        for endpoint in endpoints {
+            let attempt = async {
+                let mut backend = Self::log_in(endpoint, config).await?;
+                let is_unfit = must_write && backend.is_read_only().await?;
+                if is_unfit { Err(unavailable("it does not allow writes")) } else { Ok(backend) }
+            };
+            match attempt.await {
+                Ok(backend) => return Ok(backend),
+                Err(failure) => last = failure,
+            }
+        }
+        Err(last)
+    }
+
+    async fn log_in(endpoint: Endpoint, config: &Config) -> Result<Self, Failure> {
+        let mut stream = endpoint.open().await?;
+        // The client's half of the connection is never polled, so it sends nothing more.
+        let cancel_token = config.connect_raw(lend(&mut stream), Secured).await?.0.cancel_token();
+        Ok(Self { wire: Wire::new(stream), endpoint, cancel_token })
+    }
+
+    async fn is_read_only(&mut self) -> Result<bool, Failure> {
+        let only_then = "SELECT WHERE current_setting('transaction_read_only') = 'on'";
+        Ok(!self.wire.run(Statement::Once(only_then), &[]).await?.is_empty())
+    }
+
+    async fn cancel(&self) -> Result<(), Failure> {
+        let mut stream = self.endpoint.open().await?;
+        Ok(self.cancel_token.cancel_query_raw(lend(&mut stream), Secured).await?)
     }
 }
 
@@ -92,12 +123,8 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn config(url: &StoreUrl, (host, port): (&str, u16), tls: Mode) -> Config {
+fn config(url: &StoreUrl) -> Config {
     let mut config = Config::new();
-    config.host(host).port(port);
-    if url.hosts(port).len() > 1 {
-        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
-    }
     if let Some(user) = url.user.clone().or_else(|| variable("PGUSER")) {
         config.user(user);
     }
@@ -114,28 +141,8 @@ fn config(url: &StoreUrl, (host, port): (&str, u16), tls: Mode) -> Config {
     if binding.or_else(|| variable("PGCHANNELBINDING")).is_some_and(|mode| mode == "require") {
         config.channel_binding(ChannelBinding::Require);
     }
-    config.application_name("driftflake").ssl_mode(match tls {
-        Mode::Disable => SslMode::Disable,
-        Mode::Prefer => SslMode::Prefer,
-        _ => SslMode::Require,
-    });
+    // This makes the client go straight to `Secured`. The endpoint applies the URL's own mode.
+    config.ssl_mode(SslMode::Require).ssl_negotiation(SslNegotiation::Direct);
+    config.application_name("driftflake");
     config
-}
-
-pub(super) fn fault(error: Error) -> Fault {
-    let Some(db) = error.as_db_error() else {
-        let message = describe(&error);
-        // The client has no kind to match for a password that is missing.
-        let is_setting = message.starts_with("invalid configuration");
-        return if is_setting { Fault::Refused(message) } else { Fault::Unavailable(message) };
-    };
-    let (code, message) = (db.code().code(), db.message().to_owned());
-    match &code[..2] {
-        // A value too large for its column, authorization, a missing database or schema, and syntax
-        // or access rules.
-        "22" | "28" | "3D" | "3F" | "42" => Fault::Refused(message),
-        // Too many connections, and a server that is starting.
-        _ if code == "53300" || code == "57P03" => Fault::Busy(message),
-        _ => Fault::Unavailable(message),
-    }
 }
