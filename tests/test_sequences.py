@@ -222,6 +222,32 @@ def test_a_caller_with_a_small_stack_reconnects_to_a_cluster_over_tls(tmp_path, 
         assert "cmdstat_client|kill:calls=1" in node.cli("info", "commandstats")
 
 
+AS_IN_C = """
+import os, signal, sys, time
+import driftflake
+
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+with driftflake.Sequence(sys.argv[1], store=sys.argv[2], create=True, strict=True) as ids:
+    while input():
+        print(ids.next_id(), flush=True)
+# The pool's thread says goodbye on the idle connection.
+while len(os.listdir("/proc/self/task")) > 1:
+    time.sleep(0.05)
+print(signal.pthread_sigmask(signal.SIG_BLOCK, []))
+"""
+
+
+@on(SERVED)
+def test_a_dead_connection_raises_no_sigpipe(link, name):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", AS_IN_C, name, link.url], **pipes) as program:
+        for expected in "12":
+            print("draw", file=program.stdin, flush=True)
+            assert program.stdout.readline().strip() == expected
+            link.reset()
+        assert (program.communicate("\n")[0], program.returncode) == ("set()\n", 0)
+
+
 FORKS = """
 import json, os, sys, warnings
 import driftflake

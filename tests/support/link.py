@@ -3,10 +3,11 @@
 import contextlib
 import fcntl
 import socket
+import struct
 import threading
 import time
 
-from .servers import HOST, Sqlite
+from .servers import HOST, Sqlite, wait_until
 
 
 class NetworkLink:
@@ -37,6 +38,14 @@ class NetworkLink:
         for each in self.sockets.copy():
             with contextlib.suppress(OSError):
                 each.shutdown(socket.SHUT_RDWR)
+
+    def reset(self):
+        """Ends the open connections so that the client's next write to one gets EPIPE."""
+        for each in self.sockets.copy():
+            each.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.sever()
+        wait_until(lambda: not self.sockets, "the connections to close")
+        self.mend()
 
     def block(self):
         self.is_flowing.clear()

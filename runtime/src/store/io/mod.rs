@@ -1,5 +1,8 @@
 //! Runs an asynchronous client on the calling thread, under one deadline.
 
+#[cfg(target_os = "linux")]
+mod sigpipe;
+
 use std::cell::Cell;
 use std::time::Duration;
 
@@ -48,6 +51,8 @@ impl Io {
     }
 
     fn run_until<T>(&self, deadline: Instant, work: impl Future<Output = T>) -> Option<T> {
+        #[cfg(target_os = "linux")]
+        let _muted = sigpipe::Muted::new();
         self.runtime.as_ref()?.block_on(async { timeout_at(deadline, work).await.ok() })
     }
 }
