@@ -5,16 +5,23 @@
 
 use std::{mem, ptr};
 
-use libc::{SIG_BLOCK, SIG_UNBLOCK, SIGPIPE, sigset_t, timespec};
+use libc::{SIG_BLOCK, SIG_IGN, SIG_UNBLOCK, SIGPIPE, sigset_t, timespec};
 
 /// While it lives, a write to a dead connection on this thread only fails.
 pub(super) struct Muted(sigset_t);
 
 impl Muted {
-    /// Returns `None` for a thread that blocks the signal itself, and may be waiting for it.
+    /// Returns `None` if the process ignores the signal, as Python, Node and Rust do, or if the thread
+    /// blocks it, and may be waiting for it.
     pub(super) fn new() -> Option<Self> {
-        // SAFETY: a signal set is plain integers, and each call gets pointers to live ones.
+        // SAFETY: these structures are valid when zeroed, and each call gets pointers to live ones.
+        // With no new action, `sigaction` only reads.
         unsafe {
+            let mut action: libc::sigaction = mem::zeroed();
+            libc::sigaction(SIGPIPE, ptr::null(), &raw mut action);
+            if action.sa_sigaction == SIG_IGN {
+                return None;
+            }
             let [mut only_sigpipe, mut before]: [sigset_t; 2] = mem::zeroed();
             libc::sigemptyset(&raw mut only_sigpipe);
             libc::sigaddset(&raw mut only_sigpipe, SIGPIPE);
