@@ -98,7 +98,7 @@ unsafe extern "C" fn next_id<T: Source>(this: *mut PyObject, _: *mut PyObject) -
         // SAFETY: the thread is attached.
         Ok(Some(id)) => unsafe { ffi::PyLong_FromLongLong(id) },
         // `__next__` waits, and reports any error.
-        // SAFETY: the thread is attached, and the format asks for no arguments.
-        _ => unsafe { ffi::PyObject_CallMethod(this, c"__next__".as_ptr(), std::ptr::null()) },
+        // SAFETY: the thread is attached, and each `Source` is an iterator.
+        _ => unsafe { ffi::PyIter_Next(this) },
     }
 }
