@@ -89,7 +89,7 @@ def time_strict(name: str, server: Server, others: dict[str, Callable[..., float
                 ids.next_id()
             return 1e6 * (time.perf_counter() - started) / CALLS
 
-        rounds = [[ours(), *(other(server) for other in others.values())] for _ in range(21)]
+        rounds = [[ours(), *(other(server) for other in others.values())] for _ in range(41)]
     for subject, times in zip(["driftflake", *others], zip(*rounds, strict=True), strict=True):
         report(f"strict {name}", subject, statistics.median(times), "us")
 
