@@ -170,13 +170,19 @@ fn batches(ids: &Generator) {
 /// The median round, since the best one is where the threads happened not to overlap.
 fn contended(ids: &Generator) {
     for threads in [2, 8] {
-        let round = |_| {
-            let ours = time_threads(threads, 8 * MILLION, || ids.next_id().unwrap());
-            (ours, time_threads(threads, 8 * MILLION, floor))
+        let calls = 8 * MILLION;
+        let round = || {
+            [
+                time_threads(threads, calls, || ids.next_id().unwrap()),
+                time_threads(threads, calls, floor),
+                time_threads(threads, calls, floor_with_clock),
+            ]
         };
-        let (ours, floors) = (0..7).map(round).unzip();
-        report(&format!("contended-{threads}"), "driftflake", median(ours), "ns");
-        report(&format!("contended-{threads}"), "floor", median(floors), "ns");
+        let rounds = [(); 7].map(|()| round());
+        for (index, subject) in ["driftflake", "floor", "floor+clock"].into_iter().enumerate() {
+            let times = rounds.iter().map(|round| round[index]).collect();
+            report(&format!("contended-{threads}"), subject, median(times), "ns");
+        }
     }
 }
 
