@@ -38,9 +38,9 @@ def report(campaign: Campaign) -> None:
     tally = campaign.tally
     for topic in sorted(tally.counts):
         print(f"\n{topic}")
-        for name, count in sorted(tally.of(topic).items()):
+        for name, count in sorted(tally.so_far()[topic].items()):
             print(f"  {name:20}{count:15,}")
-    faults = tally.of("Faults").total()
+    faults = tally.so_far()["Faults"].total()
     print(f"\n{campaign.ids():,} IDs and {faults:,} faults in {campaign.seconds:.0f} s")
     for failure in tally.failures[:MOST_FAILURES_SHOWN]:
         print(f"FAILED: {failure}")

@@ -87,15 +87,14 @@ class Campaign:
                 tally.fail(f"the run ended without {', '.join(self.lacking())}")
                 break
             # Some come to nothing, such as a kill of a process that has just ended.
-            is_behind = (
-                tally.of("Faults").total() < wanted.faults * tally.elapsed() / wanted.seconds
-            )
+            dealt = tally.so_far()["Faults"].total()
+            is_behind = dealt < wanted.faults * tally.elapsed() / wanted.seconds
             time.sleep(wanted.seconds / wanted.faults * (0.5 if is_behind else 1))
             self.schedule.deal()
         self.schedule.finish()
 
     def lacking(self) -> list[str]:
-        wanted, of = self.wanted, self.tally.of
+        wanted, had = self.wanted, self.tally.so_far()
         modes = {part.mode for part in self.parts}
         needed = {
             "Faults": [fault.name for fault in self.schedule.faults],
@@ -108,9 +107,11 @@ class Campaign:
             needed["Errors"] = ["store"]
         goals = {
             f"{wanted.ids} IDs": self.ids() >= wanted.ids,
-            f"{wanted.faults} faults": of("Faults").total() >= wanted.faults,
+            f"{wanted.faults} faults": had["Faults"].total() >= wanted.faults,
             **{f"IDs from {name}": ledger.count > 0 for name, ledger in self.ledgers.items()},
-            **{f"{topic}: {n}": of(topic)[n] > 0 for topic, names in needed.items() for n in names},
+            **{
+                f"{topic}: {n}": had[topic][n] > 0 for topic, names in needed.items() for n in names
+            },
         }
         return [goal for goal, is_met in goals.items() if not is_met]
 

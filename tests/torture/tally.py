@@ -21,9 +21,10 @@ class Tally:
         with self.lock:
             self.counts[topic][name] += amount
 
-    def of(self, topic: str) -> Counter[str]:
+    def so_far(self) -> dict[str, Counter[str]]:
+        """A copy of every count. Take it once, since all the threads queue for this lock."""
         with self.lock:
-            return self.counts[topic].copy()
+            return defaultdict(Counter, {topic: each.copy() for topic, each in self.counts.items()})
 
     def note(self, event: str) -> None:
         with self.lock, self.journal.open("a") as file:
