@@ -35,12 +35,12 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def report(campaign: Campaign) -> None:
-    tally = campaign.tally
-    for topic in sorted(tally.counts):
+    tally, counts = campaign.tally, campaign.tally.so_far()
+    for topic in sorted(counts):
         print(f"\n{topic}")
-        for name, count in sorted(tally.so_far()[topic].items()):
+        for name, count in sorted(counts[topic].items()):
             print(f"  {name:20}{count:15,}")
-    faults = tally.so_far()["Faults"].total()
+    faults = counts["Faults"].total()
     print(f"\n{campaign.ids():,} IDs and {faults:,} faults in {campaign.seconds:.0f} s")
     for failure in tally.failures[:MOST_FAILURES_SHOWN]:
         print(f"FAILED: {failure}")
