@@ -1,5 +1,6 @@
 """The fault campaign's own checks."""
 
+import random
 from argparse import Namespace
 
 import numpy as np
@@ -7,10 +8,12 @@ import pytest
 
 from mutants.guard import GUARDS
 from support.checks import ROOT
+from support.servers import Postgres
 from torture import campaign
-from torture.faults import Fault, Schedule, kill
+from torture.faults import Fault, Schedule, kill, restart
 from torture.ledger import Ledger
 from torture.parts import all_parts
+from torture.stores import Store
 
 
 @pytest.mark.parametrize("ids_at_once", [1, 100, 4096, 1 << 23])
@@ -37,6 +40,21 @@ def test_a_run_fails_if_nothing_is_drawn_and_no_fault_happens(tmp_path, monkeypa
     [failure] = run.tally.failures
     for lacking in ["5 IDs", "3 faults", "kill", "java lease", "sequence-redis", "clock: java"]:
         assert lacking in failure
+
+
+def test_a_store_restarts_only_once_each_of_its_parts_has_drawn(public_dir, tmp_path):
+    parts = [part for part in all_parts(1) if part.name.endswith("-default")]
+    ledgers = {part.name: Ledger(tmp_path / part.name) for part in parts}
+    with Postgres(public_dir / "restarted") as server:
+        store, chance = Store("postgres", server, parts, ledgers), random.Random(1)
+        for _ in range(2):
+            process = server.process
+            for name in ["lease-default", "sequence-default"]:
+                assert not restart(store, chance)
+                assert server.process is process
+                ledgers[name].add(np.array([1]), "a reply")
+            assert restart(store, chance)
+            assert server.process is not process
 
 
 @pytest.mark.parametrize("guard", GUARDS, ids=lambda guard: guard.name)

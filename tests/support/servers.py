@@ -426,7 +426,9 @@ class ZooKeeper(Server):
     def command(self):
         jars = [self.JARS / "zookeeper.jar", *self.JARS.glob("netty-*[a-z].jar")]
         main = "org.apache.zookeeper.server.ZooKeeperServerMain"
-        return [find("java"), "-Xmx256m", "-cp", os.pathsep.join(map(str, jars)), main, "zoo.cfg"]
+        # Its life is too short for the optimising compiler to pay.
+        options = ["-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+        return [find("java"), *options, "-cp", os.pathsep.join(map(str, jars)), main, "zoo.cfg"]
 
     def is_ready(self):
         with socket.create_connection((HOST, self.port), timeout=1) as connection:

@@ -60,10 +60,10 @@ class Campaign:
         self.random.shuffle(programs)
         # Each mode takes the languages in turn.
         turns = {part.mode: itertools.cycle(programs) for part in self.parts}
-        stores = {
-            name: Store(name, stack.enter_context(SERVERS[name](self.folder / name)), self.parts)
-            for name in sorted({name for part in self.parts for name in part.stores})
-        }
+        stores = {}
+        for name in sorted({name for part in self.parts for name in part.stores}):
+            server = stack.enter_context(SERVERS[name](self.folder / name))
+            stores[name] = Store(name, server, self.parts, self.ledgers)
         for part in self.parts:
             if part.is_accounts:
                 part = with_own_claim(part, stack)

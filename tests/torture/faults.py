@@ -106,13 +106,16 @@ def cut_off(host: Host, chance: random.Random) -> bool:
 
 
 def restart(store: Store, chance: random.Random) -> bool:
+    # On a slow machine, a JVM would otherwise be killed each time before it was fit to answer.
+    if not store.has_served():
+        return False
     if store.name == "redis":
         # It comes back from a snapshot that has missed some writes.
         assert store.server.cli("save") == "OK"
         time.sleep(chance.uniform(0, LONGEST_OUTAGE_SECONDS))
     store.server.kill()
     time.sleep(chance.random() ** 2)
-    store.server.start()
+    store.start_again()
     if store.name == "redis":
         time.sleep(chance.uniform(0, 2))
         store.resume_sequences("advance", "to")

@@ -36,6 +36,8 @@ class Seat:
         # Once the faults have ended, it must deliver once more, and then leaves.
         self.is_last_call = threading.Event()
         self.is_done = False
+        # Whether the latest process has. The first gets the part's own options.
+        self.has_drawn = True
 
     def run(self) -> None:
         while not self.is_done:
@@ -43,7 +45,7 @@ class Seat:
             self.deletions_at_start, self.last_id = self.machine.deletions, -1
             names = [self.part.name] if self.part.mode == "sequence" else []
             log = self.machine.folder / "log"
-            self.drawer = drawer = Drawer([*command, *names], self.machine.environment, log)
+            self.drawer = drawer = Drawer([*command, *names], self.next_environment(), log)
             self.name = f"{self.language} {drawer.process.pid} on {self.machine.name}"
             self.tally.note(f"start {self.name}")
             self.tally.count("Processes", self.language)
@@ -55,6 +57,14 @@ class Seat:
                 return
             # Time for a rival to take the number.
             self.is_last_call.wait(self.random.uniform(0, 0.3))
+
+    def next_environment(self) -> dict[str, str]:
+        """After a process that drew nothing, the next has the default `timeout`. On a slow
+        machine, opening can take longer than the part's own every time."""
+        environment = self.machine.environment.copy()
+        if not self.has_drawn:
+            environment.pop("DRIFTFLAKE_TIMEOUT", None)
+        return environment
 
     def abandon(self) -> None:
         self.is_done = True

@@ -3,6 +3,7 @@
 from support.checks import command
 from support.servers import Server, Sqlite
 
+from .ledger import Ledger
 from .parts import Part
 
 # More than a sequence hands out between two losses of its counter.
@@ -19,9 +20,21 @@ def operate(*words: str, **options: object) -> None:
 
 
 class Store:
-    def __init__(self, name: str, server: Server | Sqlite, parts: list[Part]) -> None:
+    def __init__(
+        self, name: str, server: Server | Sqlite, parts: list[Part], ledgers: dict[str, Ledger]
+    ) -> None:
         self.name, self.server, self.losses = name, server, 0
-        self.sequences = [p.name for p in parts if p.mode == "sequence" and name in p.stores]
+        users = [part for part in parts if name in part.stores]
+        self.sequences = [part.name for part in users if part.mode == "sequence"]
+        self.counts_at_start = {ledgers[part.name]: 0 for part in users}
+
+    def start_again(self) -> None:
+        self.server.start()
+        self.counts_at_start = {ledger: ledger.count for ledger in self.counts_at_start}
+
+    def has_served(self) -> bool:
+        """Whether each of its parts has drawn since it last started."""
+        return all(ledger.count > count for ledger, count in self.counts_at_start.items())
 
     def resume_sequences(self, verb: str, option: str) -> None:
         """Runs the command that the error asks for, with a number above every ID and segment."""
