@@ -1,4 +1,4 @@
-//! Noticing a fork, at the cost of two loads.
+//! Noticing a fork, with no system call.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -6,24 +6,32 @@ use once_cell::race::OnceRef;
 
 use crate::seed::seed;
 
-/// It is 0 in a new process, forked or not, until [`watch`] sets it.
+/// It is 0 in a new process, forked or not, until [`Process::current`] sets it.
 static GENERATION: OnceRef<'static, AtomicU64> = OnceRef::new();
 
-/// What [`watch`] returned in this process, or 0.
-#[inline]
-pub(crate) fn generation() -> u64 {
-    GENERATION.get().map_or(0, |generation| generation.load(Relaxed))
+/// The process that made a value, which a fork's copy of that value can tell from its own.
+pub(crate) struct Process {
+    /// Random, and shared by the threads of that process.
+    pub(crate) generation: u64,
+    /// [`GENERATION`], kept here to save a hot path the check that it exists.
+    word: &'static AtomicU64,
 }
 
-/// A random number that is the same for all threads of a process, differs in a fork, and is not 0.
-pub(crate) fn watch() -> u64 {
-    // Threads that race here each make a word, which is harmless, so that none has to wait.
-    let generation = GENERATION.get_or_init(word_that_forks_clear);
-    if generation.load(Relaxed) == 0 {
-        let random = u64::from_ne_bytes(seed());
-        let _ = generation.compare_exchange(0, random.max(1), Relaxed, Relaxed);
+impl Process {
+    pub(crate) fn current() -> Self {
+        // Threads that race here each make a word, which is harmless, so that none has to wait.
+        let word = GENERATION.get_or_init(word_that_forks_clear);
+        if word.load(Relaxed) == 0 {
+            let random = u64::from_ne_bytes(seed());
+            let _ = word.compare_exchange(0, random.max(1), Relaxed, Relaxed);
+        }
+        Self { generation: word.load(Relaxed), word }
     }
-    generation.load(Relaxed)
+
+    #[inline]
+    pub(crate) fn is_current(&self) -> bool {
+        self.word.load(Relaxed) == self.generation
+    }
 }
 
 #[cfg(unix)]

@@ -20,7 +20,7 @@ use crate::latest::Latest;
 use crate::options::SequenceSettings;
 use crate::state::Word;
 use crate::store::Fault;
-use crate::{Attempt, Builder, Error, ErrorKind, Result, forks};
+use crate::{Attempt, Builder, Error, ErrorKind, Result};
 pub use admin::SequenceRecord;
 pub(crate) use admin::{advance, create, list};
 pub use catalog::Catalog;
@@ -63,11 +63,7 @@ impl Sequence {
     #[inline]
     fn segments(&self) -> &Arc<Segments> {
         let segments = self.segments.get();
-        if segments.generation == forks::generation() {
-            segments
-        } else {
-            self.start_afresh(segments)
-        }
+        if segments.process.is_current() { segments } else { self.start_afresh(segments) }
     }
 
     #[cold]
@@ -85,12 +81,16 @@ impl Sequence {
     /// ended, or it is closed.
     #[inline]
     pub fn next_id(&self) -> Result<i64> {
-        self.next_id_if_ready().map_or_else(|| self.next_id_slowly(), Ok)
+        let segments = self.segments();
+        segments.take_hot().or_else(|ticket| self.next_id_slowly(segments, ticket))
     }
 
     #[cold]
-    fn next_id_slowly(&self) -> Result<i64> {
-        self.wait_and_take(1, &mut || false).map(|ids| ids.id(0))
+    fn next_id_slowly(&self, segments: &Arc<Segments>, ticket: u64) -> Result<i64> {
+        match segments.redeem(ticket) {
+            Some(id) => Ok(id),
+            None => self.wait_and_take(1, &mut || false).map(|ids| ids.id(0)),
+        }
     }
 
     /// Returns an ID if one is in memory. A binding calls this first, as it does

@@ -5,7 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::forks;
+use crate::forks::Process;
 use crate::state::InUse;
 use crate::store::counters::{self, Counters, Schema};
 use crate::store::threads::{on_own_thread, outside_runtime};
@@ -30,7 +30,7 @@ type Job = Box<dyn FnOnce() + Send>;
 pub(super) struct Pool {
     url: StoreUrl,
     schema: Schema,
-    generation: u64,
+    process: Process,
     state: Mutex<State>,
     connection_freed: Condvar,
     job_added: Condvar,
@@ -52,17 +52,16 @@ struct Permit<'a>(&'a Pool, Option<Box<dyn Counters>>);
 
 impl Pool {
     pub(super) fn of(url: &StoreUrl, schema: Schema) -> Arc<Self> {
-        let generation = forks::watch();
         let own = POOLS.add(Self {
             url: url.clone(),
             schema,
-            generation,
+            process: Process::current(),
             state: Mutex::default(),
             connection_freed: Condvar::new(),
             job_added: Condvar::new(),
         });
         let is_same = |other: &Self| {
-            (other.generation, other.schema, &other.url) == (generation, schema, url)
+            other.process.is_current() && (other.schema, &other.url) == (schema, url)
         };
         POOLS.find(is_same).unwrap_or(own)
     }

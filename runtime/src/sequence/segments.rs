@@ -9,9 +9,10 @@ use driftflake_core::Stretch;
 use super::ledger::{Ledger, Pools};
 use super::pool::lock;
 use super::stock::{Segment, Stock};
+use crate::forks::Process;
 use crate::state::Word;
 use crate::window::Window;
-use crate::{Error, ErrorKind, Result, forks, platform};
+use crate::{Error, ErrorKind, Result, platform};
 
 /// How soon a failed fetch is tried again.
 pub(super) const RETRY_AFTER: Duration = Duration::from_millis(50);
@@ -24,7 +25,7 @@ struct OwnLine(Word);
 /// It belongs to one process. A fork makes its own and never touches this one, so the lock, which is
 /// never held across a call to a store, cannot be stranded.
 pub(super) struct Segments {
-    pub(super) generation: u64,
+    pub(super) process: Process,
     window: Window,
     delta: u64,
     next: OwnLine,
@@ -59,7 +60,7 @@ impl Segments {
             waits: 0,
         };
         Arc::new(Self {
-            generation: forks::watch(),
+            process: Process::current(),
             window: Window::default(),
             delta: ledger.delta(),
             next: OwnLine::default(),

@@ -6,8 +6,9 @@ use chacha20::ChaCha12Rng;
 use chacha20::rand_core::{Rng, SeedableRng};
 
 use crate::counter::PRECISE_CALLS;
+use crate::forks::Process;
+use crate::platform;
 use crate::seed::seed;
-use crate::{forks, platform};
 
 thread_local! {
     // It has no destructor, so it can be used while a thread exits.
@@ -15,8 +16,7 @@ thread_local! {
 }
 
 pub(super) struct Local {
-    /// Random, and shared by the threads of this process.
-    pub(super) generation: u64,
+    pub(super) process: Process,
     coarse_step: u64,
     calls_in_step: u64,
     last_us: i64,
@@ -32,7 +32,7 @@ impl Local {
     #[inline]
     pub(super) fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
         LOCAL.with_borrow_mut(|local| match local {
-            Some(local) if local.generation == forks::generation() => work(local),
+            Some(local) if local.process.is_current() => work(local),
             _ => work(Self::renew(local)),
         })
     }
@@ -40,14 +40,14 @@ impl Local {
     #[cold]
     #[inline(never)]
     fn renew(place: &mut Option<Self>) -> &mut Self {
-        let generation = forks::watch();
+        let process = Process::current();
         let mut random = ChaCha12Rng::from_seed(seed());
         let mut node = [0; 6];
         random.fill_bytes(&mut node);
         // The multicast bit, which no network card's address has.
         node[0] |= 1;
         place.insert(Self {
-            generation,
+            process,
             coarse_step: 0,
             calls_in_step: 0,
             last_us: 0,

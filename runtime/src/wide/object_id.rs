@@ -46,7 +46,8 @@ pub(super) fn fill<T>(slots: &mut [T], put: impl Fn(&mut T, ObjectId)) {
             for (slot, count) in run.iter_mut().zip(counts) {
                 let mut bytes = [0; 12];
                 bytes[..4].copy_from_slice(&seconds.to_be_bytes());
-                bytes[4..].copy_from_slice(&local.generation.wrapping_add(count).to_be_bytes());
+                bytes[4..]
+                    .copy_from_slice(&local.process.generation.wrapping_add(count).to_be_bytes());
                 put(slot, ObjectId(bytes));
             }
         }
