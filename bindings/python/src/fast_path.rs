@@ -1,7 +1,7 @@
 //! The calls that make one ID, as plain C functions. pyo3's wrapper keeps a thread-local count on
 //! the way in and out, which costs about as much as making the ID.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use driftflake::{Error, Ids};
@@ -97,8 +97,11 @@ unsafe extern "C" fn next_id<T: Source>(this: *mut PyObject, _: *mut PyObject) -
     match catch_unwind(AssertUnwindSafe(|| source.get().ids().next_id_if_ready())) {
         // SAFETY: the thread is attached.
         Ok(Some(id)) => unsafe { ffi::PyLong_FromLongLong(id) },
-        // `__next__` waits, and reports any error.
-        // SAFETY: the thread is attached, and each `Source` is an iterator.
-        _ => unsafe { ffi::PyIter_Next(this) },
+        // `__next__` waits, and reports any error. `PyIter_Next` would drop a `StopIteration`.
+        // SAFETY: the thread is attached, and each `Source` has that slot, of that type.
+        _ => unsafe {
+            let slot = ffi::PyType_GetSlot(ffi::Py_TYPE(this), ffi::Py_tp_iternext);
+            std::mem::transmute::<*mut c_void, ffi::iternextfunc>(slot)(this)
+        },
     }
 }

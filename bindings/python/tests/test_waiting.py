@@ -55,6 +55,15 @@ def test_ctrl_c_ends_a_wait(slow_options, call):
 
 
 @pytest.mark.usefixtures("_ctrl_c")
+def test_a_wait_passes_on_a_handlers_stop_iteration(slow_options):
+    ids = driftflake.Generator(**slow_options)
+    signal.signal(signal.SIGINT, lambda *_: next(iter([])))
+    press_ctrl_c(after=lambda: until_it_waits(ids))
+    # It ends the iteration, as it would from any other function.
+    assert all(iter(ids.next_id, None))
+
+
+@pytest.mark.usefixtures("_ctrl_c")
 def test_ctrl_c_ends_the_wait_of_opening(state_dir):
     def until_it_has_a_file():
         while not state_dir.exists():
