@@ -18,7 +18,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { MILLION = 1000000, MOST_CALLERS = 8 };
+enum { MILLION = 1000000, MOST_CALLERS = 8, IDS_A_TICK = 4096 };
 
 typedef struct {
     const char *name;
@@ -251,20 +251,32 @@ static void others() {
     driftflake_layout_close(layout);
 }
 
+// The floor at the layout's rate: one tick's calls, and a sleep until the next.
+static void add_tick_by_tick(long count) {
+    int64_t due_ns = read_ns(CLOCK_MONOTONIC);
+    for (long i = 0; i < count; i += IDS_A_TICK) {
+        add_by_handle(IDS_A_TICK);
+        due_ns += MILLION;
+        struct timespec due = {due_ns / 1000000000, due_ns % 1000000000};
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, nullptr);
+    }
+}
+
+static void sustain(subject subject) {
+    const long count = 10000L * IDS_A_TICK;
+    int64_t cpu_before = read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    double ns = ns_each(subject.run, count);
+    double cpu_ns = (double)(read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before) / (double)count;
+    report("sustained", subject.name, 1e9 / ns, "ids/s");
+    report("sustained-cpu", subject.name, cpu_ns / ns * 100, "cpu%");
+}
+
 static void sustained() {
     open_rested(SNOWFLAKE);
     // Borrowed time is no sustained rate, so the allowance is used up first.
     take_singly(5 * MILLION);
-    int64_t started = read_ns(CLOCK_MONOTONIC), cpu_before = read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    double taken = 0, elapsed_ns = 0;
-    while (elapsed_ns < 10e9) {
-        take_singly(100000);
-        taken += 100000;
-        elapsed_ns = (double)(read_ns(CLOCK_MONOTONIC) - started);
-    }
-    double cpu_ns = (double)(read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before);
-    report("sustained", "driftflake", taken / elapsed_ns * 1e9, "ids/s");
-    report("sustained-cpu", "driftflake", cpu_ns / elapsed_ns * 100, "cpu%");
+    sustain((subject){"driftflake", take_singly});
+    sustain((subject){"floor+handle", add_tick_by_tick});
 }
 
 static struct {

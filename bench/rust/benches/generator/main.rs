@@ -125,10 +125,12 @@ fn leased(fixed: &Generator, leased: &Generator) {
 }
 
 fn sequence(generator: &Generator, ids: &Sequence) {
-    let calls = 3 * MILLION;
+    // The two differ by less than a busy host's noise, so rounds are short enough for some to escape
+    // it. Together they use under half of one segment.
+    let calls = 100_000;
     race(
         "sequence-call",
-        15,
+        3000,
         &mut [
             ("driftflake", &mut || time(calls, || ids.next_id().unwrap())),
             ("generator", &mut || time(calls, || generator.next_id().unwrap())),
