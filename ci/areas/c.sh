@@ -15,6 +15,9 @@ build_project() {
     cmake --build "$work/$2" --parallel 2
 }
 
+# describe OPTION...: asks pkg-config. Its path is kept out of the environment for the same reason.
+describe() { PKG_CONFIG_PATH=$package/lib/pkgconfig pkg-config "$@" driftflake; }
+
 # check_exports NM_OPTION LIBRARY: the library exports the header's functions and nothing else.
 check_exports() {
     diff <(grep -o 'driftflake_[a-z0-9_]*(' "$package/include/driftflake.h" | tr -d '(' | sort -u) \
@@ -39,8 +42,7 @@ fi
 ci/package c
 cp -R "$OUT/c" "$package"
 need pkg-config pkg-config || die "the C area needs pkg-config"
-export PKG_CONFIG_PATH=$package/lib/pkgconfig
-read -ra link < <(pkg-config --cflags --libs driftflake)
+read -ra link < <(describe --cflags --libs)
 link+=("-Wl,-rpath,$package/lib")
 c=(cc -std=c23 "${warnings[@]}")
 cpp=(c++ -std=c++23 "${warnings[@]}")
@@ -55,7 +57,7 @@ check_exports -g "$package/lib/libdriftflake.a"
 dynamic=$(readelf -d "$package/lib/libdriftflake.so")
 [[ $dynamic == *"soname: [libdriftflake.so.${VERSION%%.*}]"* ]] || die "the soname is wrong"
 [[ $dynamic == *NODELETE* ]] || die "the shared library can be unloaded"
-[ "$(pkg-config --modversion driftflake)" = "$VERSION" ] || die "pkg-config has another version"
+[ "$(describe --modversion)" = "$VERSION" ] || die "pkg-config has another version"
 ! grep -rIlF "$ROOT" "$package" || die "the package names the checkout, so it cannot be moved"
 
 step "an ignored status is a warning"
@@ -71,7 +73,7 @@ done
 step "the C example, shared and static"
 "${c[@]}" examples/c/main.c "${link[@]}" -o "$work/shared"
 run_example "${memcheck[@]}" "$work/shared"
-read -ra link_static < <(pkg-config --static --cflags --libs driftflake)
+read -ra link_static < <(describe --static --cflags --libs)
 "${c[@]}" -static examples/c/main.c "${link_static[@]}" -o "$work/static"
 run_example "$work/static"
 
