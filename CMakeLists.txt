@@ -39,7 +39,7 @@ file(GLOB_RECURSE modules core/src/*.rs runtime/src/*.rs ffi-c/src/*.rs)
 add_custom_command(OUTPUT ${libraries} ${compile} ${arrange}
     DEPENDS ${sources} ${modules}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMENT "Building the driftflake libraries" VERBATIM USES_TERMINAL)
+    COMMENT "Building the driftflake libraries" VERBATIM USES_TERMINAL JOB_SERVER_AWARE TRUE)
 add_custom_target(driftflake_libraries ALL DEPENDS ${libraries})
 
 foreach(header driftflake.h driftflake.hpp)
