@@ -24,6 +24,9 @@ ferroid::define_snowflake_id!(
 );
 
 const MILLION: u64 = 1_000_000;
+/// Rounds of single calls are short and many, so that some escape a busy host's noise.
+const SPRINT_CALLS: u64 = 100_000;
+const SPRINTS: u32 = 2000;
 
 /// The word has the counter's place in its page. A place that the kernel's clock data has in its own
 /// page would slow the floor down.
@@ -84,10 +87,10 @@ fn calls(ids: &Generator) {
     let clock: DirectClock = DirectClock::with_epoch(TWITTER_EPOCH);
     let direct = AtomicSnowflakeGenerator::<WideId, _>::new(1, clock);
     set_up_idgenerator(1, 21);
-    let calls = 3 * MILLION;
+    let calls = SPRINT_CALLS;
     race(
         "call",
-        15,
+        SPRINTS,
         &mut [
             ("driftflake", &mut || time(calls, || ids.next_id().unwrap())),
             ("floor", &mut || time(calls, floor)),
@@ -115,22 +118,21 @@ fn calls(ids: &Generator) {
 fn leased(fixed: &Generator, leased: &Generator) {
     #[inline(never)]
     fn calls(ids: &Generator) -> f64 {
-        time(3 * MILLION, || ids.next_id().unwrap())
+        time(SPRINT_CALLS, || ids.next_id().unwrap())
     }
     race(
         "leased-call",
-        15,
+        SPRINTS,
         &mut [("driftflake", &mut || calls(leased)), ("fixed worker", &mut || calls(fixed))],
     );
 }
 
 fn sequence(generator: &Generator, ids: &Sequence) {
-    // The two differ by less than a busy host's noise, so rounds are short enough for some to escape
-    // it. Together they use under half of one segment.
-    let calls = 100_000;
+    // All rounds together use under half of one segment, so no fetch is timed.
+    let calls = SPRINT_CALLS;
     race(
         "sequence-call",
-        3000,
+        SPRINTS,
         &mut [
             ("driftflake", &mut || time(calls, || ids.next_id().unwrap())),
             ("generator", &mut || time(calls, || generator.next_id().unwrap())),
