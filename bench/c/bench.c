@@ -262,13 +262,13 @@ static void add_tick_by_tick(long count) {
     }
 }
 
-static void sustain(subject subject) {
+static void sustain(subject taker) {
     const long count = 10000L * IDS_A_TICK;
     int64_t cpu_before = read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    double ns = ns_each(subject.run, count);
+    double ns = ns_each(taker.run, count);
     double cpu_ns = (double)(read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before) / (double)count;
-    report("sustained", subject.name, 1e9 / ns, "ids/s");
-    report("sustained-cpu", subject.name, cpu_ns / ns * 100, "cpu%");
+    report("sustained", taker.name, 1e9 / ns, "ids/s");
+    report("sustained-cpu", taker.name, cpu_ns / ns * 100, "cpu%");
 }
 
 static void sustained() {
