@@ -12,8 +12,11 @@ from support.servers import Postgres
 from torture import campaign
 from torture.faults import Fault, Schedule, kill, restart
 from torture.ledger import Ledger
+from torture.machine import Machine
 from torture.parts import all_parts
+from torture.seat import Seat
 from torture.stores import Store
+from torture.tally import Tally
 
 
 @pytest.mark.parametrize("ids_at_once", [1, 100, 4096, 1 << 23])
@@ -55,6 +58,21 @@ def test_a_store_restarts_only_once_each_of_its_parts_has_drawn(public_dir, tmp_
                 ledgers[name].add(np.array([1]), "a reply")
             assert restart(store, chance)
             assert server.process is not process
+
+
+def test_a_process_that_drew_nothing_is_followed_by_one_with_the_default_timeout(tmp_path):
+    [part] = [part for part in all_parts(1) if part.name == "fixed-accounts"]
+    machine = Machine(part, 0, Ledger(tmp_path / "ids"), [], None)
+
+    def two_programs():
+        program = ("c", ["sh", "-c", 'echo "${DRIFTFLAKE_TIMEOUT-default}" >&2'])
+        yield program
+        seat.is_done = True
+        yield program
+
+    seat = Seat(machine, two_programs(), Tally(tmp_path / "journal"), 1)
+    seat.run()
+    assert (machine.folder / "log").read_text().split() == ["1s", "default"]
 
 
 @pytest.mark.parametrize("guard", GUARDS, ids=lambda guard: guard.name)
